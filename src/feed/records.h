@@ -3,12 +3,15 @@
 
 #include <cstdint>
 #include <deque>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "base/clock.h"
 #include "batch/value.h"
+#include "feed/declared.h"
 
 namespace drumlin::feed {
 
@@ -27,12 +30,34 @@ struct Entry {
   Value value() const { return {kind, {data, size}}; }
 };
 
+enum class Operation : uint8_t {
+  put,       ///< Adds the key's row, or updates the fields that are sent.
+  remove,    ///< Its entries hold at least the key.
+  truncate,  ///< Removes every row. It has no entries.
+};
+
+/// What a source of changes tells of a record, beside its fields.
+struct Event {
+  Operation operation = Operation::put;
+  /// The source's own word, for a log: "c", "r", "UNDELETE". May be empty.
+  std::string_view label;
+  /// Printable ASCII that sorts as the source's positions do. Empty: the order of arrival decides.
+  std::string_view order;
+  /// When it happened at the source.
+  std::optional<Instant> at;
+};
+
+constexpr uint32_t no_index = UINT32_MAX;
+
 struct Record {
   /// Where it lies in its chunk, whose first line is 0.
   std::string_view raw;
   uint32_t line = 0;
   uint32_t first_entry = 0;
   uint32_t end_entry = 0;
+  /// Indexes into Records::events and Records::schemas. A plain record has neither.
+  uint32_t event = no_index;
+  uint32_t schema = no_index;
 };
 
 /// A record that cannot be stored, and becomes a dead letter.
@@ -50,6 +75,9 @@ struct Records {
   std::vector<Record> records;
   std::vector<Reject> rejects;
   std::deque<std::string> unescaped;
+  std::vector<Event> events;
+  /// In the order in which they first came.
+  std::vector<DeclaredPtr> schemas;
 
   std::span<const Entry> entries_of(const Record& record) const {
     return std::span(entries).subspan(record.first_entry, record.end_entry - record.first_entry);

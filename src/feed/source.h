@@ -11,6 +11,8 @@
 #include <string_view>
 #include <vector>
 
+#include "feed/chunk.h"
+
 namespace drumlin::feed {
 
 /// A longer line is a dead letter.
@@ -19,8 +21,6 @@ constexpr size_t first_chunk_bytes = size_t{32} << 20;
 constexpr size_t max_chunk_bytes = size_t{96} << 20;
 /// One row group of DuckDB, which compresses a smaller batch again with the next.
 constexpr size_t max_chunk_lines = 122'880;
-/// A decoder may read, though not use, this many bytes past the end of its text.
-constexpr size_t text_padding = 64;
 
 /// A stretch of a source.
 struct Extent {
@@ -28,19 +28,6 @@ struct Extent {
   int64_t end = 0;
   /// The line breaks within it.
   int64_t lines = 0;
-};
-
-/// Reuse one, to reuse its memory.
-struct Chunk {
-  /// Whole lines. Only the source's last may lack its line break.
-  std::string_view text;
-  int64_t offset = 0;
-  /// Counted from 1.
-  int64_t first_line = 1;
-  int64_t line_breaks = 0;
-  /// The text is only a piece of a line too long for any chunk.
-  bool fragment = false;
-  std::unique_ptr<char[]> buffer;
 };
 
 /// Throws file.unreadable if a LineSource could not open the path.
