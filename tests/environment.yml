@@ -6,8 +6,10 @@ channels:
 dependencies:
   - clang-22=22.1
   - clang-tools=22.1
+  - maven=3.9
   - mypy=1.20
   - nodejs
+  - openjdk=21
   - pip
   - postgresql=18.6
   - python=3.12

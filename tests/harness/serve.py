@@ -14,7 +14,7 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager, ExitStack
 from pathlib import Path
 
-from harness import cluster, guarded, servers
+from harness import cluster, guarded, kafka, servers
 
 SERVERS: dict[str, Callable[[], AbstractContextManager[str]]] = {
     "postgres": servers.postgres,
@@ -23,6 +23,8 @@ SERVERS: dict[str, Callable[[], AbstractContextManager[str]]] = {
     "cluster": cluster.cluster,
     "guarded_postgres": guarded.postgres,
     "guarded_clickhouse": guarded.clickhouse,
+    "kafka": kafka.broker,
+    "connect": kafka.connect,
 }
 
 

@@ -52,7 +52,8 @@ def postgres(*settings: str) -> Iterator[str]:
     with tempfile.TemporaryDirectory(prefix="drumlin-postgres-") as data:
         create = ["initdb", data, "-U", "drumlin", "-A", "trust", "-E", "UTF8", "--no-locale", "-N"]
         subprocess.run([*as_user, *create], check=True, stdout=subprocess.DEVNULL)
-        server = ["postgres", "-D", data, "-h", "127.0.0.1", "-p", port, "-k", "", "-F", *settings]
+        server = ["postgres", "-D", data, "-h", "127.0.0.1", "-p", port, "-k", "", "-F"]
+        server += ["--wal_level=logical", *settings]
         probe = ["pg_isready", "-q", "-h", "127.0.0.1", "-p", port, "-U", "drumlin"]
         with running([*as_user, *server], lambda: subprocess.call(probe) == 0, signal.SIGQUIT):
             yield f"postgres://drumlin@127.0.0.1:{port}/postgres"
