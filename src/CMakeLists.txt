@@ -19,7 +19,8 @@ drumlin_layer(migrate SEES state load sql)
 drumlin_layer(project SEES contract plan sql USES simdjson::simdjson tomlplusplus::tomlplusplus)
 drumlin_layer(forge SEES driver USES nlohmann_json::nlohmann_json)
 drumlin_layer(app SEES feed forge migrate project USES Threads::Threads)
-drumlin_layer(cli SEES app USES CLI11::CLI11 nlohmann_json::nlohmann_json)
+drumlin_layer(present SEES app nlohmann_json::nlohmann_json)
+drumlin_layer(cli SEES present USES CLI11::CLI11)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 set_source_files_properties(${cli_sources} PROPERTIES

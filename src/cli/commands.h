@@ -8,12 +8,15 @@
 #include <string>
 
 #include "app/session.h"
-#include "cli/json.h"
-#include "cli/registry_output.h"
+#include "cli/registry_text.h"
 #include "cli/terminal.h"
 #include "cli/text.h"
+#include "present/json.h"
+#include "present/registry_json.h"
 
 namespace drumlin::cli {
+
+using present::to_json;
 
 enum class Exit { done = 0, failed = 1, usage = 2, waiting = 3, dead_letters = 4 };
 

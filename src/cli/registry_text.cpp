@@ -5,7 +5,7 @@
 
 #include "base/text.h"
 #include "cli/plan_text.h"
-#include "cli/registry_output.h"
+#include "cli/registry_text.h"
 #include "cli/terminal.h"
 #include "cli/text.h"
 

@@ -3,9 +3,15 @@
 
 #include <string>
 
-#include "cli/results.h"
+#include "present/results.h"
 
 namespace drumlin::cli {
+
+using present::Changes;
+using present::Clones;
+using present::Ledger;
+using present::Statements;
+using present::WrittenFiles;
 
 std::string to_text(const WrittenFiles& written);
 std::string to_text(const Statements& analysis);

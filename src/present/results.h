@@ -16,7 +16,7 @@
 #include "app/model/run.h"
 #include "app/review.h"
 
-namespace drumlin::cli {
+namespace drumlin::present {
 
 struct WrittenFiles {
   std::vector<std::filesystem::path> files;
@@ -45,4 +45,4 @@ struct Ledger {
   bool in_full = false;
 };
 
-}  // namespace drumlin::cli
+}  // namespace drumlin::present

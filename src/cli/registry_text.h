@@ -1,4 +1,4 @@
-// The results of `registry` and `watch`, as text and as JSON.
+// The results of `registry` and `watch`, as text.
 #pragma once
 
 #include <string>
@@ -14,12 +14,5 @@ std::string to_text(const app::VersionDiff& diff);
 std::string to_text(const app::Compatibility& found);
 std::string to_text(const app::SubjectLevel& level);
 std::string to_text(const app::WatchReport& report);
-
-std::string to_json(const app::VersionList& list);
-std::string to_json(const app::VersionDetail& detail);
-std::string to_json(const app::VersionDiff& diff);
-std::string to_json(const app::Compatibility& found);
-std::string to_json(const app::SubjectLevel& level);
-std::string to_json(const app::WatchReport& report);
 
 }  // namespace drumlin::cli

@@ -6,7 +6,7 @@
 
 #include "state/store.h"
 
-namespace drumlin::cli {
+namespace drumlin::present {
 
 using Json = nlohmann::ordered_json;
 
@@ -24,6 +24,11 @@ Json list(const Items& items, Convert convert) {
 }
 
 Json diagnostic_json(const Diagnostic& diagnostic);
+Json change_json(const plan::Change& change);
+Json check_json(const state::CheckResult& check);
+Json origin_json(const Origin& origin);
+Json plan_json(const plan::Plan& plan);
+Json entry_json(const state::Entry& entry);
 Json stored_json(const state::StoredPlan& stored);
 
-}  // namespace drumlin::cli
+}  // namespace drumlin::present

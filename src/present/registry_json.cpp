@@ -1,7 +1,7 @@
-#include "cli/json_parts.h"
-#include "cli/registry_output.h"
+#include "present/registry_json.h"
+#include "present/json_parts.h"
 
-namespace drumlin::cli {
+namespace drumlin::present {
 namespace {
 
 Json field_change_json(const contract::FieldChange& change) {
@@ -89,4 +89,4 @@ std::string to_json(const app::WatchReport& report) {
                    {"diagnostics", list(report.diagnostics, diagnostic_json)}});
 }
 
-}  // namespace drumlin::cli
+}  // namespace drumlin::present

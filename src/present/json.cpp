@@ -1,14 +1,44 @@
-#include "cli/json.h"
+#include "present/json.h"
 
-#include "cli/json_parts.h"
+#include "present/json_parts.h"
 
-namespace drumlin::cli {
+namespace drumlin::present {
 namespace {
 
 template <class Names>
 Json names(const Names& items) {
   return list(items, [](const auto& name) { return to_string(name); });
 }
+
+Json step_json(const plan::Step& step) {
+  return {{"title", step.title},
+          {"sql", plan::statements(step.actions)},
+          {"undo", plan::statements(step.undo)},
+          {"irreversible", or_null(step.irreversible)},
+          {"hazards", step.hazards},
+          {"bytes", step.bytes}};
+}
+
+Json run_json(const app::ModelRun& run) {
+  const load::LoadCounts& counts = run.counts;
+  Json json{{"model", run.model},
+            {"status", to_string(run.status)},
+            {"applied", list(run.applied, stored_json)},
+            {"waiting", list(run.blocking, stored_json)},
+            {"diagnostics", list(run.diagnostics, diagnostic_json)}};
+  if (run.target) {
+    json["table"] = to_string(*run.target);
+    json["counts"] = {{"inserted", counts.inserted},  {"updated", counts.updated},
+                      {"deleted", counts.deleted},    {"adopted", counts.adopted},
+                      {"filled", counts.filled},      {"late", counts.late},
+                      {"unchanged", counts.unchanged}};
+  }
+  if (run.rows) json["rows"] = *run.rows;
+  if (!run.blocked_by.empty()) json["blocked_by"] = run.blocked_by;
+  return json;
+}
+
+}  // namespace
 
 Json change_json(const plan::Change& change) {
   Json json{{"kind", change.kind},
@@ -19,15 +49,6 @@ Json change_json(const plan::Change& change) {
             {"reason", change.reason}};
   if (!change.code.empty()) json["code"] = change.code;
   return json;
-}
-
-Json step_json(const plan::Step& step) {
-  return {{"title", step.title},
-          {"sql", plan::statements(step.actions)},
-          {"undo", plan::statements(step.undo)},
-          {"irreversible", or_null(step.irreversible)},
-          {"hazards", step.hazards},
-          {"bytes", step.bytes}};
 }
 
 Json check_json(const state::CheckResult& check) {
@@ -54,25 +75,6 @@ Json plan_json(const plan::Plan& plan) {
           {"cost", plan.cost}};
 }
 
-Json run_json(const app::ModelRun& run) {
-  const load::LoadCounts& counts = run.counts;
-  Json json{{"model", run.model},
-            {"status", to_string(run.status)},
-            {"applied", list(run.applied, stored_json)},
-            {"waiting", list(run.blocking, stored_json)},
-            {"diagnostics", list(run.diagnostics, diagnostic_json)}};
-  if (run.target) {
-    json["table"] = to_string(*run.target);
-    json["counts"] = {{"inserted", counts.inserted},  {"updated", counts.updated},
-                      {"deleted", counts.deleted},    {"adopted", counts.adopted},
-                      {"filled", counts.filled},      {"late", counts.late},
-                      {"unchanged", counts.unchanged}};
-  }
-  if (run.rows) json["rows"] = *run.rows;
-  if (!run.blocked_by.empty()) json["blocked_by"] = run.blocked_by;
-  return json;
-}
-
 Json entry_json(const state::Entry& entry) {
   return {{"number", entry.number},
           {"at", format_instant(entry.at)},
@@ -90,8 +92,6 @@ Json entry_json(const state::Entry& entry) {
           {"cost", entry.cost},
           {"milliseconds", entry.milliseconds}};
 }
-
-}  // namespace
 
 Json diagnostic_json(const Diagnostic& diagnostic) {
   return {{"code", diagnostic.code},
@@ -280,4 +280,4 @@ std::string to_json(const Ledger& ledger) {
   return document({{"entries", list(ledger.entries, entry_json)}});
 }
 
-}  // namespace drumlin::cli
+}  // namespace drumlin::present

@@ -4,11 +4,11 @@
 
 #include <algorithm>
 
-#include "cli/json.h"
-#include "cli/json_parts.h"
 #include "dialect/types.h"
+#include "present/json.h"
+#include "present/json_parts.h"
 
-namespace drumlin::cli {
+namespace drumlin::present {
 namespace {
 
 std::string compact(const Json& json) {
@@ -68,4 +68,4 @@ std::string to_json(const Statements& analysis) {
   return fmt::format(R"({{"statements": {}}})", array(analysis.statements, convert, "\n  "));
 }
 
-}  // namespace drumlin::cli
+}  // namespace drumlin::present

@@ -3,9 +3,9 @@
 
 #include <string>
 
-#include "cli/results.h"
+#include "present/results.h"
 
-namespace drumlin::cli {
+namespace drumlin::present {
 
 std::string to_json(const WrittenFiles& written);
 std::string to_json(const Statements& analysis);
@@ -30,4 +30,4 @@ std::string to_json(const Ledger& ledger);
 /// A command's failure.
 std::string to_json(const Diagnostic& error);
 
-}  // namespace drumlin::cli
+}  // namespace drumlin::present
