@@ -59,15 +59,30 @@ fs::path private_folder(const fs::path& root) {
 
 }  // namespace
 
-Session::Session(SessionOptions options, Clock clock)
+Session::Session(const SessionOptions& options, Clock clock)
+    : Session(options, read_project(options), std::move(clock)) {}
+
+Session::Session(SessionOptions options, project::Config config, Clock clock)
     : options_(std::move(options)),
-      config_(read_project(options_)),
+      config_(std::move(config)),
       clock_(std::move(clock)),
       actor_(current_user()) {
   if (options_.sandbox) enter_sandbox(*options_.sandbox);
 }
 
 Session::~Session() = default;
+
+std::unique_ptr<Session> Session::another() const {
+  return std::unique_ptr<Session>(new Session(options_, config_, clock_));
+}
+
+void Session::act_as(const std::string& actor) {
+  if (actor == actor_) return;
+  actor_ = actor;
+  reconciler_.reset();
+}
+
+void Session::forget_lineage() { lineage_.reset(); }
 
 Session::Scratch::Scratch(Session& session)
     : session_(session),

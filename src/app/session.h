@@ -37,8 +37,16 @@ struct SessionOptions {
 /// Connects to the warehouse and the state on first use. For one thread.
 class Session {
  public:
-  explicit Session(SessionOptions options, Clock clock = system_now);
+  explicit Session(const SessionOptions& options, Clock clock = system_now);
   ~Session();
+
+  /// One with the same options and the same reading of drumlin.toml, and connections of its own.
+  /// Safe on any thread.
+  std::unique_ptr<Session> another() const;
+  /// For a session that is kept: who acts from now on.
+  void act_as(const std::string& actor);
+  /// For a session that is kept: models and views are read again when they are next needed.
+  void forget_lineage();
 
   const SessionOptions& options() const { return options_; }
   const project::Config& config() const { return config_; }
@@ -82,6 +90,8 @@ class Session {
   };
 
  private:
+  Session(SessionOptions options, project::Config config, Clock clock);
+
   std::string warehouse_url() const;
   void enter_sandbox(const std::string& name);
 

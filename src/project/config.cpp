@@ -61,6 +61,7 @@ void read_top_level(Section& top, Config& config) {
   });
   top.section("registry", [&](Section& section) { read_registry(section, config.registry); });
   top.sections("watch", [&](Section& section) { read_watch(section, config.watches); });
+  top.section("serve", [&](Section& section) { read_serve(section, config.serve); });
   top.section("gitops", [&](Section& section) { read_gitops(section, config.gitops); });
   // With --warehouse, the chosen environment need not be in the file.
   std::vector<std::string> names = config.environments;

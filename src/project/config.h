@@ -10,6 +10,7 @@
 
 #include "plan/policy.h"
 #include "project/registry_section.h"
+#include "project/serve_section.h"
 
 namespace drumlin::project {
 
@@ -52,6 +53,7 @@ struct Config {
   plan::Policy policy;
   GitOps gitops;
   RegistrySettings registry;
+  ServeSettings serve;
   std::vector<Watch> watches;
 };
 

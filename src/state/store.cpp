@@ -189,6 +189,8 @@ StoredPlan Store::find(std::string_view id) {
 
 std::vector<StoredPlan> Store::open_plans() { return select_plans(is_open, {}); }
 
+std::vector<StoredPlan> Store::approved_plans() { return select_plans("status = 'approved'", {}); }
+
 std::vector<StoredPlan> Store::unfinished_plans() {
   return select_plans("status IN ('running', 'undoing')", {});
 }

@@ -126,6 +126,8 @@ class Store {
   /// What waits or is under way: pending, approved, running, undoing and failed plans, oldest
   /// first.
   std::vector<StoredPlan> open_plans();
+  /// Those that are approved, and have not started.
+  std::vector<StoredPlan> approved_plans();
   /// Those that are running or being undone.
   std::vector<StoredPlan> unfinished_plans();
   /// The table's open plans, and those applied ones that kept an old column.
