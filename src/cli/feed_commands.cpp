@@ -1,11 +1,13 @@
 // Commands that load records.
 #include "app/feed/ingest.h"
 #include "cli/commands.h"
+#include "schema/feed_settings.h"
 
 namespace drumlin::cli {
 namespace {
 
 struct Ingest {
+  FeedSettings settings;
   app::IngestRequest request;
   bool fail_on_parked = false;
 
@@ -13,15 +15,15 @@ struct Ingest {
     command.add_option("FILE", request.files, "Files of records; - is standard input")
         ->required()
         ->take_all();
-    command.add_option("--table", request.table, "The table to load; it is made if it is missing")
+    command.add_option("--table", settings.table, "The table to load; it is made if it is missing")
         ->required()
         ->option_text("TABLE");
-    command.add_option("--key", request.key, "Keep one current row per value of these fields")
+    command.add_option("--key", settings.key, "Keep one current row per value of these fields")
         ->option_text("FIELD,...")
         ->delimiter(',')
         ->take_all()
         ->allow_extra_args(false);
-    command.add_option("--format", request.format, "json: one object per line")
+    command.add_option("--format", settings.format, "json: one object per line")
         ->option_text("NAME");
     command.add_flag("--fail-on-parked", fail_on_parked, "Exit with 3 if a value waits in _extra");
     command.add_flag("--again", request.again, "Load files even if they were loaded before");
@@ -29,7 +31,7 @@ struct Ingest {
   }
 
   Exit run(Context& context) const {
-    const app::IngestResult result = app::ingest(context.session(), request);
+    const app::IngestResult result = app::ingest(context.session(), settings, request);
     context.show(result);
     context.report(result.warnings);
     context.report(result.first_dead_letters);

@@ -6,6 +6,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "project/feed_section.h"
 #include "project/policy_section.h"
 
 namespace drumlin::project {
@@ -19,6 +20,7 @@ Environment read_environment(Section& section, const std::string& name) {
   Environment environment{.name = name,
                           .warehouse = section.text("warehouse").value_or(""),
                           .state = section.text("state").value_or(""),
+                          .kafka = section.text("kafka").value_or(""),
                           .registry = section.text("registry").value_or(""),
                           .connect = section.text("connect").value_or("")};
   section.section("schemas", [&](Section& schemas) {
@@ -62,6 +64,7 @@ void read_top_level(Section& top, Config& config) {
   top.section("registry", [&](Section& section) { read_registry(section, config.registry); });
   top.sections("watch", [&](Section& section) { read_watch(section, config.watches); });
   top.section("serve", [&](Section& section) { read_serve(section, config.serve); });
+  top.section("feed", [&](Section& all) { read_feeds(all, config); });
   top.section("gitops", [&](Section& section) { read_gitops(section, config.gitops); });
   // With --warehouse, the chosen environment need not be in the file.
   std::vector<std::string> names = config.environments;
@@ -78,27 +81,27 @@ std::string percent_encoded(std::string_view text) {
   return encoded;
 }
 
-std::string expand_variables(std::string_view url) {
+}  // namespace
+
+std::string expand_variables(std::string_view text) {
   std::string expanded;
-  for (size_t open = url.find("${"); open != std::string_view::npos; open = url.find("${")) {
-    const size_t close = url.find('}', open);
+  for (size_t open = text.find("${"); open != std::string_view::npos; open = text.find("${")) {
+    const size_t close = text.find('}', open);
     if (close == std::string_view::npos) break;
-    const std::string name(url.substr(open + 2, close - open - 2));
+    const std::string name(text.substr(open + 2, close - open - 2));
     const char* value = std::getenv(name.c_str());
     if (value == nullptr) {
       throw Error("config.unset-variable",
                   fmt::format("{} uses the variable {}, which is not set", config_file, name),
                   fmt::format("export {}=...", name));
     }
-    expanded += url.substr(0, open);
-    url.remove_prefix(close + 1);
-    const bool encode = expanded.contains("://") && (url.contains('@') || expanded.contains('?'));
+    expanded += text.substr(0, open);
+    text.remove_prefix(close + 1);
+    const bool encode = expanded.contains("://") && (text.contains('@') || expanded.contains('?'));
     expanded += encode ? percent_encoded(value) : value;
   }
-  return expanded.append(url);
+  return expanded.append(text);
 }
-
-}  // namespace
 
 fs::path find_root(const fs::path& start) {
   for (fs::path folder = start;; folder = folder.parent_path()) {

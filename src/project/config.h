@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -11,6 +12,10 @@
 #include "plan/policy.h"
 #include "project/registry_section.h"
 #include "project/serve_section.h"
+
+namespace drumlin {
+struct FeedSettings;
+}
 
 namespace drumlin::project {
 
@@ -21,7 +26,8 @@ struct Environment {
   /// URLs as written, with their ${VARIABLES}. Empty: not set.
   std::string warehouse;
   std::string state;
-  /// An outside schema registry, and Kafka Connect.
+  /// Kafka's brokers, an outside schema registry, and Kafka Connect.
+  std::string kafka;
   std::string registry;
   std::string connect;
   /// This environment's name for each schema that it renames, both as they would be typed in SQL.
@@ -55,6 +61,8 @@ struct Config {
   RegistrySettings registry;
   ServeSettings serve;
   std::vector<Watch> watches;
+  /// By name. project/feed_section.h has their type.
+  std::map<std::string, std::shared_ptr<const FeedSettings>> feeds;
 };
 
 /// The nearest folder with a drumlin.toml, from `start` upwards; else `start`.
@@ -67,5 +75,7 @@ Config read_config(const std::filesystem::path& root, const std::string& environ
 /// Fills in a URL's ${VARIABLES}, and makes a relative path in it start from `root`. A value that
 /// lands in the user name, password or query is percent-encoded. Throws config.unset-variable.
 std::string resolve_url(std::string_view url, const std::filesystem::path& root);
+/// The same for any other text, and with no paths.
+std::string expand_variables(std::string_view text);
 
 }  // namespace drumlin::project

@@ -1,6 +1,8 @@
 // How one feed reads its records and keeps its table, from drumlin.toml or the command line.
 #pragma once
 
+#include <chrono>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -12,9 +14,35 @@ enum class FeedMode {
   history,  ///< A row for each version of each key: SCD 2.
 };
 
+/// Values are as written, with their ${VARIABLES}.
+struct KafkaSettings {
+  /// Names, or patterns that start with ^. With any, the feed reads Kafka.
+  std::vector<std::string> topics;
+  /// URLs. Empty: the environment's.
+  std::string brokers;
+  std::string registry;
+  /// Empty: one made from the names of the environment and the feed.
+  std::string group;
+  /// A topic that was never loaded starts at the group's offsets or, with none, at its end.
+  bool from_latest = false;
+  /// librdkafka's own.
+  std::map<std::string, std::string> properties;
+};
+
 struct FeedSettings {
-  /// As it would be typed in SQL.
+  /// Empty unless drumlin.toml declares the feed.
+  std::string name;
+  /// A declared feed has one source: paths and globs from the project's folder, Kafka, or HTTP.
+  std::vector<std::string> files;
+  KafkaSettings kafka;
+  bool http = false;
+  /// How long a run that is to end keeps trying through an outage.
+  std::chrono::seconds give_up_after{60};
+
+  /// As it would be typed in SQL. Its last part may hold {stream} or {topic}.
   std::string table;
+  /// The tables of single streams, which outrank `table`.
+  std::map<std::string, std::string> tables;
   /// The fields that identify a record.
   std::vector<std::string> key;
   std::string format = "json";

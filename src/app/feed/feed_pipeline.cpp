@@ -129,7 +129,9 @@ void FeedPipeline::load_chunk(Worker& worker) {
 
 // False if another thread has failed. The turn passes on only after a chunk's last part.
 bool FeedPipeline::load_part(Worker& worker, const Part& part, bool last) {
-  load::Write how{.position = position_of(worker, part), .slot = worker.slot};
+  load::Write how{.slot = worker.slot};
+  if (auto position = position_of(worker, part))
+    how.position = load::checkpoint_of(table_.name(), std::move(*position));
   // Routing to a table that is about to be created would be wasted.
   std::optional<feed::Routing> routing;
   if (const auto target = latest_target(); target->table)

@@ -11,6 +11,7 @@
 #include "base/text.h"
 #include "feed/source.h"
 #include "load/feed/write.h"
+#include "schema/feed_settings.h"
 
 namespace drumlin::app {
 namespace {
@@ -59,20 +60,20 @@ load::Position resume(Session& session, FeedTable& table, feed::LineSource& sour
 
 }  // namespace
 
-IngestResult ingest(Session& session, const IngestRequest& request) {
+IngestResult ingest(Session& session, const FeedSettings& settings, const IngestRequest& request) {
   const auto started = std::chrono::steady_clock::now();
-  if (request.format != "json") {
-    throw Error("usage.unknown-format", fmt::format("there is no format '{}'", request.format),
+  if (settings.format != "json") {
+    throw Error("usage.unknown-format", fmt::format("there is no format '{}'", settings.format),
                 "use json, which reads JSON Lines");
   }
   // A mistyped name should stop the command before any file is loaded.
   for (const std::string& file : request.files) feed::require_readable(file);
   std::vector<std::string> key;
-  for (const std::string& field : request.key) {
+  for (const std::string& field : settings.key) {
     if (!std::ranges::contains(key, field)) key.push_back(field);
   }
 
-  IngestResult result{.table = session.table_named(request.table)};
+  IngestResult result{.table = session.table_named(settings.table)};
   session.reconciler().recover();
   FeedTable table(session, result.table, std::move(key));
   table.open(request.adopt);
@@ -82,7 +83,7 @@ IngestResult ingest(Session& session, const IngestRequest& request) {
     load::Position start = resume(session, table, source, request.again, result);
     FeedPipeline(session, table, source, std::move(start), result).run();
   }
-  if (!request.key.empty() && table.target()->table) {
+  if (!settings.key.empty() && table.target()->table) {
     load::drop_superseded(session.warehouse(), *table.target()->table);
   }
   if (table.released()) unpark(session, result.table);

@@ -3,6 +3,9 @@
 
 #include <chrono>
 #include <cstdint>
+#include <functional>
+#include <map>
+#include <stop_token>
 #include <string>
 #include <vector>
 
@@ -12,19 +15,35 @@
 
 namespace drumlin::app {
 
+/// How far a run has come.
+struct IngestProgress {
+  /// The file or the feed.
+  std::string source;
+  int64_t rows = 0;
+  /// Bytes of a file, or messages. `total` is 0 if it is not known.
+  int64_t done = 0;
+  int64_t total = 0;
+};
+
+/// How to run a feed this once.
 struct IngestRequest {
-  /// Paths, loaded in this order. "-" is standard input.
+  /// Paths, loaded in this order in place of the feed's own source. "-" is standard input.
   std::vector<std::string> files;
-  /// As the user typed it.
-  std::string table;
-  /// The fields that identify a record. With any, the table keeps one current row per key.
-  std::vector<std::string> key;
-  /// Only "json", which is JSON Lines.
-  std::string format = "json";
-  /// --again: load each file from its start, whatever the warehouse says was loaded.
+  /// --again: load each file or topic from its start, whatever the warehouse says was loaded.
   bool again = false;
   /// --adopt: go on with this state although another one has fed the table.
   bool adopt = false;
+  /// --until-idle: end with what the source held at the start. Otherwise a declared feed goes on
+  /// until `stop`, through outages.
+  bool until_idle = false;
+  /// --skip-lost: go on although Kafka has deleted messages that were never loaded.
+  bool skip_lost = false;
+  /// Ends the run after the batches under way.
+  std::stop_token stop;
+  /// These may be empty. They are called on any thread, one call at a time.
+  std::function<void(const IngestProgress&)> on_progress;
+  /// Told of each failure that the run outlasts, as it happens.
+  std::function<void(const Diagnostic&)> on_setback;
 };
 
 struct IngestedFile {
@@ -46,7 +65,13 @@ struct ParkedField {
 };
 
 struct IngestResult {
+  /// Empty unless the feed is declared.
+  std::string feed;
+  /// With {stream} or {topic} still in its name, if the feed fills several.
   TableName table;
+  /// Records stored, by table.
+  std::map<TableName, int64_t> tables;
+  /// Or topics.
   std::vector<IngestedFile> files;
   /// Records stored, over all files.
   int64_t rows = 0;
@@ -60,12 +85,14 @@ struct IngestResult {
   /// The first 10 dead letters, without their text. The state holds them all, whole.
   std::vector<Diagnostic> first_dead_letters;
   std::vector<Diagnostic> warnings;
+  /// It ended because the feed is paused.
+  bool paused = false;
 
   double rows_per_second() const { return static_cast<double>(rows) / elapsed.count(); }
 };
 
 /// What was committed before a failure stays, and the same request resumes after it.
-IngestResult ingest(Session& session, const IngestRequest& request);
+IngestResult ingest(Session& session, const FeedSettings& settings, const IngestRequest& request);
 
 /// Moves the parked values that now fit their columns out of `_extra`, and returns how many.
 /// Call it after a plan was applied. It does nothing to a table that no feed of this state writes.

@@ -40,14 +40,6 @@ Table log_table(const Dialect& dialect, TableName name, std::initializer_list<co
   return table;
 }
 
-}  // namespace
-
-int64_t Position::batch_id() const {
-  constexpr size_t hex_digits = 15;
-  const std::string id = drumlin::digest(fmt::format("{} {} {}", load, begin, digest));
-  return std::stoll(id.substr(0, hex_digits), nullptr, 16);
-}
-
 std::string log_statement(const Dialect& dialect, const TableName& table, const Position& position,
                           int64_t rows, BatchStatus status) {
   return fmt::format(
@@ -57,6 +49,22 @@ std::string log_statement(const Dialect& dialect, const TableName& table, const 
       dialect.literal(position.source), position.load, position.digest,
       status_words.at(static_cast<size_t>(status)), position.batch_id(), position.begin,
       position.end, position.lines, rows);
+}
+
+}  // namespace
+
+int64_t Position::batch_id() const {
+  constexpr size_t hex_digits = 15;
+  const std::string id = drumlin::digest(fmt::format("{} {} {}", load, begin, digest));
+  return std::stoll(id.substr(0, hex_digits), nullptr, 16);
+}
+
+Checkpoint checkpoint_of(const TableName& table, Position position) {
+  const int64_t id = position.batch_id();
+  return {id, [table, position = std::move(position)](Warehouse& warehouse, int64_t rows,
+                                                      BatchStatus status) {
+            warehouse.execute(log_statement(warehouse.dialect(), table, position, rows, status));
+          }};
 }
 
 FeedLog::FeedLog(Warehouse& warehouse, TableName table)

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -42,9 +43,16 @@ struct Progress {
   int64_t rows_in_doubt = 0;
 };
 
-/// The statement that records a batch.
-std::string log_statement(const Dialect& dialect, const TableName& table, const Position& position,
-                          int64_t rows, BatchStatus status);
+/// How a writer records a batch, whatever its source.
+struct Checkpoint {
+  /// Positive. Appended rows carry it where the engine has no transactions.
+  int64_t batch_id = 0;
+  /// Call it as `stored` in the transaction that writes the rows or, without one, after them; and
+  /// as begun before rows that a second write would double.
+  std::function<void(Warehouse&, int64_t rows, BatchStatus)> record;
+};
+
+Checkpoint checkpoint_of(const TableName& table, Position position);
 
 /// One table's entries. The caller holds the table's lease.
 class FeedLog {

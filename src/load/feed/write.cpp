@@ -21,18 +21,17 @@ bool needs_defaults(const Table& table, const Batch& batch) {
 }
 
 // Writes the intent first, since an append that is repeated without a transaction doubles its rows.
-void announce(Warehouse& warehouse, const Table& table, Batch& batch, const Position& position) {
+void announce(Warehouse& warehouse, const Table& table, Batch& batch, const Checkpoint& position) {
   const Column* column = warehouse.dialect().find_column(table, batch_word);
-  const int64_t id = position.batch_id();
+  const int64_t id = position.batch_id;
   batch.set_label(stage_word(table.name));
   if (column != nullptr) {
     BatchColumn marks(column->name, column->type, column->nullable, batch.rows());
     for (size_t row = 0; row < batch.rows(); ++row) marks.set_integer(row, id);
     batch.put(std::move(marks));
   }
-  warehouse.execute(
-      log_statement(warehouse.dialect(), table.name, position, static_cast<int64_t>(batch.rows()),
-                    column != nullptr ? BatchStatus::begun : BatchStatus::begun_unmarked));
+  position.record(warehouse, static_cast<int64_t>(batch.rows()),
+                  column != nullptr ? BatchStatus::begun : BatchStatus::begun_unmarked);
 }
 
 }  // namespace
@@ -74,8 +73,7 @@ void write(Warehouse& warehouse, const Table& table, Batch batch, const Write& h
   const Traits& traits = warehouse.dialect().traits();
   const auto log = [&] {
     if (!how.position) return;
-    warehouse.execute(log_statement(warehouse.dialect(), table.name, *how.position,
-                                    static_cast<int64_t>(batch.rows()), BatchStatus::stored));
+    how.position->record(warehouse, static_cast<int64_t>(batch.rows()), BatchStatus::stored);
   };
   if (batch.rows() == 0) return log();
   if (how.key.empty() && how.position && !traits.transactions) {

@@ -27,7 +27,7 @@ struct Write {
   std::vector<std::string> required;
   std::function<void(std::span<const size_t>)> report_incomplete;
   /// None for a source that cannot be read again.
-  std::optional<Position> position;
+  std::optional<Checkpoint> position;
   /// Differs between the writers that work on the table at one time.
   int slot = 0;
 };

@@ -1,0 +1,18 @@
+// [feed.NAME] of drumlin.toml.
+#pragma once
+
+#include <string>
+
+#include "project/config.h"
+#include "project/section.h"
+#include "schema/feed_settings.h"
+
+namespace drumlin::project {
+
+/// Reads each [feed.NAME] of `all`.
+void read_feeds(Section& all, Config& config);
+
+/// Throws feed.unknown-feed.
+const FeedSettings& feed_named(const Config& config, const std::string& name);
+
+}  // namespace drumlin::project
