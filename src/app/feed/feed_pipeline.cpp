@@ -131,7 +131,7 @@ void FeedPipeline::load_chunk(Worker& worker) {
 bool FeedPipeline::load_part(Worker& worker, const Part& part, bool last) {
   load::Write how{.slot = worker.slot};
   if (auto position = position_of(worker, part))
-    how.position = load::checkpoint_of(table_.name(), std::move(*position));
+    how.position = load::checkpoint_of(session_.dialect(), table_.name(), std::move(*position));
   // Routing to a table that is about to be created would be wasted.
   std::optional<feed::Routing> routing;
   if (const auto target = latest_target(); target->table)

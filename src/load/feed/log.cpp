@@ -59,11 +59,10 @@ int64_t Position::batch_id() const {
   return std::stoll(id.substr(0, hex_digits), nullptr, 16);
 }
 
-Checkpoint checkpoint_of(const TableName& table, Position position) {
+Checkpoint checkpoint_of(const Dialect& dialect, const TableName& table, Position position) {
   const int64_t id = position.batch_id();
-  return {id, [table, position = std::move(position)](Warehouse& warehouse, int64_t rows,
-                                                      BatchStatus status) {
-            warehouse.execute(log_statement(warehouse.dialect(), table, position, rows, status));
+  return {id, [&dialect, table, position = std::move(position)](int64_t rows, BatchStatus status) {
+            return std::vector{log_statement(dialect, table, position, rows, status)};
           }};
 }
 

@@ -47,12 +47,16 @@ struct Progress {
 struct Checkpoint {
   /// Positive. Appended rows carry it where the engine has no transactions.
   int64_t batch_id = 0;
-  /// Call it as `stored` in the transaction that writes the rows or, without one, after them; and
-  /// as begun before rows that a second write would double.
-  std::function<void(Warehouse&, int64_t rows, BatchStatus)> record;
+  /// Run those for `stored` in the transaction that writes the rows or, without one, after them;
+  /// and those for begun before rows that a second write would double.
+  std::function<std::vector<std::string>(int64_t rows, BatchStatus)> statements;
+
+  void record(Warehouse& warehouse, int64_t rows, BatchStatus status) const {
+    for (const std::string& statement : statements(rows, status)) warehouse.execute(statement);
+  }
 };
 
-Checkpoint checkpoint_of(const TableName& table, Position position);
+Checkpoint checkpoint_of(const Dialect& dialect, const TableName& table, Position position);
 
 /// One table's entries. The caller holds the table's lease.
 class FeedLog {
