@@ -10,7 +10,8 @@ drumlin_layer(driver SEES batch
 drumlin_layer(sql SEES dialect USES simdjson::simdjson)
 drumlin_layer(contract SEES batch
   USES nlohmann_json::nlohmann_json simdjson::simdjson Snappy::snappy ZLIB::ZLIB zstd::libzstd_shared)
-drumlin_layer(feed SEES contract dialect USES simdjson::simdjson)
+drumlin_layer(feed SEES contract dialect driver
+  USES simdjson::simdjson ZLIB::ZLIB zstd::libzstd_shared)
 drumlin_layer(plan SEES dialect)
 drumlin_layer(warehouse SEES dialect driver USES simdjson::simdjson)
 drumlin_layer(state SEES contract plan driver USES nlohmann_json::nlohmann_json)

@@ -7,9 +7,32 @@
 #include <string>
 #include <string_view>
 
+#include "base/text.h"
 #include "batch/batch.h"
 
 namespace drumlin {
+
+/// Whether the text is a number as JSON writes it.
+inline bool is_number(std::string_view text) {
+  const char* at = text.data();
+  const char* const end = at + text.size();
+  const auto take = [&](char one, char other) {
+    const bool found = at != end && (*at == one || *at == other);
+    at += found ? 1 : 0;
+    return found;
+  };
+  const auto take_digits = [&] {
+    const char* const start = at;
+    while (at != end && is_digit(*at)) ++at;
+    return at != start;
+  };
+  take('-', '-');
+  if (!take('0', '0') && !take_digits()) return false;
+  if (take('.', '.') && !take_digits()) return false;
+  if (!take('e', 'E')) return at == end;
+  take('+', '-');
+  return take_digits() && at == end;
+}
 
 /// Refers to the literal's text.
 class Number {

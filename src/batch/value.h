@@ -13,6 +13,9 @@ struct Value {
   ValueKind kind = ValueKind::null;
   /// The characters of text, in UTF-8. For every other kind, valid JSON as it was written.
   std::string_view text = "null";
+  /// Its source has only text, as CSV does, and `kind` is what that text spells. It is still text
+  /// to a column of text.
+  bool untyped = false;
 };
 
 /// Appends the value as JSON.

@@ -34,6 +34,8 @@ struct ValueRules {
   /// The column drops repeated keys, refuses U+0000, or keeps numbers to 38 digits.
   bool parses_json = false;
   bool text_holds_nul = true;
+  /// The field is declared to be binary, so its text is base64.
+  bool base64 = false;
 };
 
 /// Sets the cell if the value fits the column, and otherwise leaves it and says why.

@@ -8,12 +8,20 @@
 #include <vector>
 
 #include "base/clock.h"
+#include "base/diagnostic.h"
 #include "feed/declared.h"
 
 namespace drumlin::feed {
 
 /// A decoder may read, though not use, this many bytes past the end of its text.
 constexpr size_t text_padding = 64;
+
+/// A longer line is a dead letter.
+constexpr size_t max_line_bytes = size_t{16} << 20;
+constexpr size_t first_chunk_bytes = size_t{32} << 20;
+constexpr size_t max_chunk_bytes = size_t{96} << 20;
+/// One row group of DuckDB, which compresses a smaller batch again with the next.
+constexpr size_t max_chunk_lines = 122'880;
 
 /// One message of a broker. Its texts are padded, and live as long as its chunk.
 struct Message {
@@ -46,6 +54,12 @@ struct Chunk {
   int64_t line_breaks = 0;
   /// The text is only a piece of a line too long for any chunk.
   bool fragment = false;
+  /// An earlier run loaded it. It comes only so that a format that remembers can decode it.
+  bool loaded = false;
+  /// The lines were rows of CSV: each value is a cell's text, whatever it spells.
+  bool untyped = false;
+  /// What the source has to say of these lines. Decoding passes it on to the records.
+  std::vector<Diagnostic> warnings;
   std::unique_ptr<char[]> buffer;
 };
 

@@ -5,8 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include "feed/chunk.h"
 #include "feed/records.h"
-#include "feed/source.h"
 
 namespace drumlin::feed {
 
@@ -14,7 +14,7 @@ namespace drumlin::feed {
 constexpr int max_depth = 200;
 
 /// Fills `records` anew, reusing its memory. Every byte is checked: each line that is not blank
-/// gives a record or a reject.
+/// gives a record or a reject, and so does each message.
 void decode_json_lines(const Chunk& chunk, Records& records);
 
 /// The same for objects that Drumlin wrote itself, with no limit on their size. A record's `line`

@@ -3,8 +3,8 @@
 
 #include <string>
 
+#include "feed/chunk.h"
 #include "feed/records.h"
-#include "feed/source.h"
 
 namespace drumlin::feed {
 

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "base/clock.h"
+#include "base/diagnostic.h"
 #include "batch/value.h"
 #include "feed/declared.h"
 
@@ -21,13 +22,15 @@ struct Entry {
   uint32_t size;
   /// An index into Records::fields.
   uint32_t field : 24;
-  ValueKind kind : 6;
+  ValueKind kind : 5;
   /// The record has the same field again further on, and that one counts.
   bool repeated : 1;
   /// It was parked before, and stays so whatever it fits.
   bool held : 1;
+  /// See Value.
+  bool untyped : 1 = false;
 
-  Value value() const { return {kind, {data, size}}; }
+  Value value() const { return {kind, {data, size}, untyped}; }
 };
 
 enum class Operation : uint8_t {
@@ -78,6 +81,10 @@ struct Records {
   std::vector<Event> events;
   /// In the order in which they first came.
   std::vector<DeclaredPtr> schemas;
+  /// What the user should hear of. Other chunks may say the same again.
+  std::vector<Diagnostic> warnings;
+  /// Lines to print for the producer, once these records and all before them are durable.
+  std::vector<std::string> checkpoints;
 
   std::span<const Entry> entries_of(const Record& record) const {
     return std::span(entries).subspan(record.first_entry, record.end_entry - record.first_entry);

@@ -8,8 +8,8 @@
 #include <unordered_set>
 
 #include "base/diagnostic.h"
+#include "feed/chunk.h"
 #include "feed/extra.h"
-#include "feed/source.h"
 
 namespace drumlin::feed {
 namespace {

@@ -45,7 +45,21 @@ struct FeedSettings {
   std::map<std::string, std::string> tables;
   /// The fields that identify a record.
   std::vector<std::string> key;
-  std::string format = "json";
+  /// Empty: JSON, unless a file's name or first bytes tell of another.
+  std::string format;
+  /// Files that declare the records: describe() results, property definitions, catalogues, schemas.
+  std::vector<std::string> metadata;
+  /// The member of each JSON document that holds its records, with dots if it is nested.
+  std::string records;
+  /// Of text files that have no byte order mark, as iconv names it. Empty: UTF-8.
+  std::string encoding;
+  /// How CSV is written. What is left empty, or 0, is found from the file.
+  std::string delimiter;
+  int header_line = 0;
+  /// "dmy", "mdy" or "ymd".
+  std::string date_order;
+  /// "." or ",".
+  std::string decimal_mark;
 };
 
 }  // namespace drumlin

@@ -8,9 +8,9 @@
 #include "base/digest.h"
 #include "base/file.h"
 #include "feed/column_names.h"
+#include "feed/files/line_source.h"
 #include "feed/inference.h"
 #include "feed/json_lines.h"
-#include "feed/source.h"
 
 namespace drumlin::feed {
 namespace {

@@ -15,8 +15,8 @@
 
 #include "app/feed/feed_table.h"
 #include "app/feed/ingest.h"
+#include "feed/files/line_source.h"
 #include "feed/routing.h"
-#include "feed/source.h"
 
 namespace drumlin::app {
 

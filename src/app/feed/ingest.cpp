@@ -9,7 +9,7 @@
 #include "app/feed/feed_table.h"
 #include "base/digest.h"
 #include "base/text.h"
-#include "feed/source.h"
+#include "feed/files/line_source.h"
 #include "load/feed/write.h"
 #include "schema/feed_settings.h"
 

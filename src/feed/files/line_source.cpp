@@ -1,4 +1,4 @@
-#include "feed/source.h"
+#include "feed/files/line_source.h"
 
 #include <fcntl.h>
 #include <fmt/format.h>
@@ -53,7 +53,7 @@ void require_readable(const std::string& path) {
   if (std::filesystem::is_directory(path)) throw unreadable(path, EISDIR);
 }
 
-LineSource::LineSource(std::string path)
+LineSource::LineSource(std::string path, const FeedSettings& /*settings*/)
     : path_(std::move(path)),
       descriptor_(path_ == "-" ? dup(STDIN_FILENO) : open(path_.c_str(), O_RDONLY | O_CLOEXEC)) {
   struct stat status{};

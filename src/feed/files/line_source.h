@@ -12,15 +12,9 @@
 #include <vector>
 
 #include "feed/chunk.h"
+#include "schema/feed_settings.h"
 
 namespace drumlin::feed {
-
-/// A longer line is a dead letter.
-constexpr size_t max_line_bytes = size_t{16} << 20;
-constexpr size_t first_chunk_bytes = size_t{32} << 20;
-constexpr size_t max_chunk_bytes = size_t{96} << 20;
-/// One row group of DuckDB, which compresses a smaller batch again with the next.
-constexpr size_t max_chunk_lines = 122'880;
 
 /// A stretch of a source.
 struct Extent {
@@ -37,7 +31,7 @@ void require_readable(const std::string& path);
 class LineSource {
  public:
   /// "-" is standard input. Throws file.unreadable.
-  explicit LineSource(std::string path);
+  explicit LineSource(std::string path, const FeedSettings& settings = {});
   LineSource(const LineSource&) = delete;
   LineSource& operator=(const LineSource&) = delete;
   ~LineSource();
@@ -47,7 +41,9 @@ class LineSource {
   /// The digest of a stretch of a file, or nothing if the file ends before it does.
   std::string digest_of(const Extent& extent) const;
   /// Stretches of a file to pass over, in order.
-  void skip(std::vector<Extent> extents) { skips_ = std::move(extents); }
+  void skip(std::vector<Extent> extents, bool /*hand_over*/ = false) {
+    skips_ = std::move(extents);
+  }
 
   /// Sets the size of the next chunks, within the bounds above. Safe on any thread.
   void prefer_chunks_of(size_t bytes) {
