@@ -70,6 +70,9 @@ void read_top_level(Section& top, Config& config) {
   std::vector<std::string> names = config.environments;
   if (!names.empty()) names.push_back(config.environment.name);
   top.section("policy", [&](Section& section) { read_policy(section, names, config.policy); });
+  top.section("alerts", [&](Section& section) {
+    read_alerts(section, config.environment.name, names, config.alerts);
+  });
 }
 
 std::string percent_encoded(std::string_view text) {

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "plan/policy.h"
+#include "project/alerts_section.h"
 #include "project/registry_section.h"
 #include "project/serve_section.h"
 
@@ -60,6 +61,7 @@ struct Config {
   GitOps gitops;
   RegistrySettings registry;
   ServeSettings serve;
+  AlertSettings alerts;
   std::vector<Watch> watches;
   /// By name. project/feed_section.h has their type.
   std::map<std::string, std::shared_ptr<const FeedSettings>> feeds;

@@ -14,22 +14,10 @@ void set(Setting& setting, const std::optional<Value>& value) {
   if (value) setting = static_cast<Setting>(*value);
 }
 
-// A misspelt name would switch its rule off in silence.
-std::string read_environment(Section& section, std::span<const std::string> environments) {
-  std::string pattern = section.text("env").value_or("*");
-  const auto is_matched = [&](const std::string& name) { return plan::matches(pattern, name); };
-  if (!environments.empty() && !is_matched("dev") &&
-      std::ranges::none_of(environments, is_matched)) {
-    throw section.bad_value("env", fmt::format("is '{}', which matches no [env.NAME]", pattern),
-                            suggestion(pattern, environments));
-  }
-  return pattern;
-}
-
 plan::Rule read_rule(Section& section, std::span<const std::string> environments) {
   plan::Rule rule;
   set(rule.name, section.text("name"));
-  rule.environment = read_environment(section, environments);
+  rule.environment = read_environment_pattern(section, environments);
   set(rule.table, section.text("table"));
   set(rule.column, section.text("column"));
   for (const std::string& word : section.texts("class").value_or(std::vector<std::string>{})) {
@@ -92,6 +80,18 @@ void read_backfill(Section& section, plan::Backfill& backfill) {
 
 }  // namespace
 
+// A misspelt name would switch its rule off in silence.
+std::string read_environment_pattern(Section& section, std::span<const std::string> environments) {
+  std::string pattern = section.text("env").value_or("*");
+  const auto is_matched = [&](const std::string& name) { return plan::matches(pattern, name); };
+  if (!environments.empty() && !is_matched("dev") &&
+      std::ranges::none_of(environments, is_matched)) {
+    throw section.bad_value("env", fmt::format("is '{}', which matches no [env.NAME]", pattern),
+                            suggestion(pattern, environments));
+  }
+  return pattern;
+}
+
 void read_policy(Section& section, std::span<const std::string> environments,
                  plan::Policy& policy) {
   set(policy.second_person, section.flag("second_person"));
@@ -107,7 +107,7 @@ void read_policy(Section& section, std::span<const std::string> environments,
   const auto read_list = [&](std::string_view key, auto& list, const auto& read) {
     section.sections(key, [&](Section& each) {
       auto item = read(each);
-      if (plan::matches(read_environment(each, environments), policy.environment)) {
+      if (plan::matches(read_environment_pattern(each, environments), policy.environment)) {
         list.push_back(std::move(item));
       }
     });

@@ -1,0 +1,31 @@
+// Keeps the state's counters. Most follow from the ledger and the registry's versions, which are
+// each counted once, by whichever process comes first. The calls here add what those do not hold.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "app/session.h"
+
+namespace drumlin::app {
+
+/// Counts the ledger entries and the versions that are new.
+void count_history(Session& session);
+
+struct LoadErrors {
+  /// The declared feed's name, else the table's.
+  std::string feed;
+  TableName table;
+  /// Records that became dead letters.
+  int64_t decode = 0;
+  /// Values that were parked because they do not fit the column that their field has.
+  int64_t type = 0;
+};
+
+/// For each batch, once it is stored. With no errors it does not touch the state.
+void count_load_errors(Session& session, const LoadErrors& errors);
+
+/// The registry turned a schema down. Call it outside the transaction that failed.
+void count_refused_schema(Session& session, const std::string& subject);
+
+}  // namespace drumlin::app
