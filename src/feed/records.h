@@ -48,7 +48,14 @@ struct Event {
   std::string_view order;
   /// When it happened at the source.
   std::optional<Instant> at;
+  /// The record has every field that its entity has, so no earlier change can add to it.
+  bool whole = false;
+  /// It came after any snapshot of its key, though its order may sort before that one's.
+  bool follows_snapshot = false;
 };
+
+/// Ends the order of a row that a snapshot read.
+constexpr char snapshot_mark = '!';
 
 constexpr uint32_t no_index = UINT32_MAX;
 

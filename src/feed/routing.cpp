@@ -65,7 +65,7 @@ std::string explain(ValueKind kind, Misfit misfit, std::string_view type) {
 }
 
 Routing::Routing(const Records& records, std::span<const Record> part,
-                 std::shared_ptr<const Target> target)
+                 std::shared_ptr<const Target> target, FeedMode /*mode*/)
     : records_(records),
       part_(part),
       target_(std::move(target)),

@@ -12,6 +12,7 @@
 #include "feed/inference.h"
 #include "feed/records.h"
 #include "feed/target.h"
+#include "schema/feed_settings.h"
 
 namespace drumlin::feed {
 
@@ -35,7 +36,7 @@ class Routing {
  public:
   /// `records` must outlive it, and `part` is some of them.
   Routing(const Records& records, std::span<const Record> part,
-          std::shared_ptr<const Target> target);
+          std::shared_ptr<const Target> target, FeedMode mode = FeedMode::current);
 
   const std::shared_ptr<const Target>& target() const { return target_; }
   /// In the order in which the fields first came.

@@ -61,6 +61,16 @@ void read_target(Section& section, FeedSettings& feed) {
   feed.table = section.required_text("table");
   feed.tables = read_texts(section, "tables");
   feed.key = section.texts("key").value_or(Texts());
+  if (const auto mode = section.text("mode")) {
+    feed.mode =
+        static_cast<FeedMode>(section.choice("mode", *mode, {"append", "current", "history"}));
+  }
+  for (const auto& [key, fields] : {std::pair("track", &feed.track), {"ignore", &feed.ignore}}) {
+    *fields = section.texts(key).value_or(Texts());
+    if (!fields->empty() && feed.mode != FeedMode::history)
+      throw section.bad_value(key, "is for a feed that keeps history", "set mode = \"history\"");
+  }
+  feed.unavailable_value = section.text("unavailable_value").value_or(feed.unavailable_value);
 }
 
 FeedSettings read_feed(Section& section, const std::string& name) {

@@ -3,6 +3,7 @@
 
 #include <chrono>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -60,6 +61,14 @@ struct FeedSettings {
   std::string date_order;
   /// "." or ",".
   std::string decimal_mark;
+
+  /// None: current if there is a key, else append.
+  std::optional<FeedMode> mode;
+  /// For history: the fields whose change opens a version (empty: all), and those whose does not.
+  std::vector<std::string> track;
+  std::vector<std::string> ignore;
+  /// What Debezium sends in place of a large value that did not change.
+  std::string unavailable_value = "__debezium_unavailable_value";
 };
 
 }  // namespace drumlin
