@@ -1,10 +1,12 @@
-"""`drumlin watch` on real warehouses, with a stand-in for an outside registry and Kafka Connect."""
+"""`drumlin watch` on real warehouses, with a stand-in for an outside registry."""
 
 import json
+import os
 import signal
 import subprocess
 
 import pytest
+from harness import kafka
 from harness.confluent import PASSWORD, REGISTRY_PATH, services
 
 ID = {"name": "id", "type": "long"}
@@ -221,6 +223,26 @@ def test_the_connector_is_restarted_once_for_each_deployed_change(watched, outsi
     watched.drumlin("approve", subject["open"][0]["id"])
     watched.drumlin("apply", subject["open"][0]["id"])
     assert watched.watch()["restarted_connector"] == "crm sink"
+
+
+@pytest.mark.engines("postgres")
+def test_a_deploy_updates_and_restarts_a_real_connector(watched, drumlin, warehouse):
+    def deploy(connector, status):
+        watched.configure(
+            f'connect = "{os.environ["DRUMLIN_TEST_CONNECT_URL"]}"',
+            f'connector = "{connector}"\nconnector_config = {{ "max.batch.size" = "10{{version}}" }}',
+        )
+        report = drumlin.json("deploy", "--local", status=status)
+        return [(each["name"], each["status"]) for each in report["results"]]
+
+    watched.register(record(seats="long"))
+    warehouse.sql(f"CREATE TABLE {watched.table} (id bigint PRIMARY KEY)")
+    drumlin.write("migrations/dev/001_seats.sql", f"ALTER TABLE {watched.table} ADD seats bigint")
+    with kafka.debezium(warehouse.schema) as connector:
+        assert deploy("misspelt", 1)[1:] == [("connector misspelt", "failed")]
+        assert deploy(warehouse.schema, 0) == [(f"connector {warehouse.schema}", "deployed")]
+        assert kafka.call(f"{connector}/config")["max.batch.size"] == "101"
+        assert deploy(warehouse.schema, 0) == []
 
 
 @pytest.mark.engines("duckdb")

@@ -6,6 +6,7 @@
 #include <map>
 
 #include "app/gitops/migrations.h"
+#include "app/registry/watch_connector.h"
 #include "app/review.h"
 
 namespace drumlin::app {
@@ -119,6 +120,20 @@ class Deployer {
   std::map<TableName, std::optional<Table>> made_by_a_run_;
 };
 
+void restart_connectors(Session& session, RunReport& report) {
+  Subjects subjects(session);
+  for (const project::Watch& watch : session.config().watches) {
+    ModelRun run{.model = "connector " + watch.connector, .status = RunStatus::deployed};
+    try {
+      if (!refresh_connector(session, watch, subjects)) continue;
+    } catch (const Error& error) {
+      run.status = RunStatus::failed;
+      run.diagnostics = {error.diagnostic()};
+    }
+    report.models.push_back(std::move(run));
+  }
+}
+
 }  // namespace
 
 RunReport deploy(Session& session, bool from_working_tree) {
@@ -148,6 +163,7 @@ RunReport deploy(Session& session, bool from_working_tree) {
     }
     if (report.models.back().status != RunStatus::deployed) break;
   }
+  restart_connectors(session, report);
   return report;
 }
 

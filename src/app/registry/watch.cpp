@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "app/model/plan.h"
-#include "app/registry/registry_client.h"
+#include "app/registry/subjects.h"
 #include "app/registry/watch_connector.h"
 #include "app/registry/watch_manual.h"
 #include "app/registry/watch_need.h"
@@ -17,7 +17,7 @@ namespace {
 class Pass {
  public:
   Pass(Session& session, const WatchRequest& request)
-      : session_(session), request_(request), registry_(session) {}
+      : session_(session), request_(request), subjects_(session) {}
 
   WatchReport run() && {
     if (!request_.plan_only) session_.reconciler().recover();
@@ -61,18 +61,11 @@ class Pass {
     }
   }
 
-  state::SchemaVersion latest_version(const project::Watch& watch) {
-    const std::string& url = session_.environment().registry;
-    if (url.empty() || !watch.follow) return registry_.find(watch.subject);
-    if (!outside_) outside_.emplace(project::resolve_url(url, session_.config().root));
-    return outside_->follow(watch.subject, registry_);
-  }
-
   void watch_subject(const project::Watch& watch, const TableName& table,
                      const std::optional<Table>& live) {
-    const state::SchemaVersion version = latest_version(watch);
+    const state::SchemaVersion version = subjects_.latest(watch);
     const plan::Request request{
-        .need = need_of(registry_, version, watch, table, live, session_.dialect())};
+        .need = need_of(subjects_.registry(), version, watch, table, live, session_.dialect())};
     WatchedSubject result{watch.subject, table, version.version};
     if (request_.plan_only) {
       result.open = session_.reconciler().propose(request, live).plans;
@@ -92,10 +85,10 @@ class Pass {
       for (const state::StoredPlan& stored : *plans) plan_ids.push_back(stored.plan.id);
     }
     if (!plan_ids.empty() || version.deployment != state::Deployment::deployed) {
-      registry_.state().set_plans(version, table, plan_ids);
+      subjects_.registry().state().set_plans(version, table, plan_ids);
     }
     WatchedSubject& shown = report_.subjects.emplace_back(std::move(result));
-    if (!request_.plan_only && refresh_connector(session_, watch, table, version.version)) {
+    if (!request_.plan_only && refresh_connector(session_, watch, subjects_)) {
       shown.restarted_connector = watch.connector;
     }
   }
@@ -112,8 +105,7 @@ class Pass {
 
   Session& session_;
   const WatchRequest& request_;
-  Registry registry_;
-  std::optional<RegistryClient> outside_;
+  Subjects subjects_;
   WatchReport report_;
 };
 

@@ -14,6 +14,7 @@ namespace drumlin::app {
 namespace {
 
 constexpr std::string_view restart_event = "connector_restarted";
+constexpr std::string_view version_mark = "{version}";
 
 bool is_due(state::Store& store, const TableName& table) {
   constexpr int64_t recent = 100;
@@ -34,15 +35,15 @@ void call(const std::string& connector, driver::WebRequest request) {
               fmt::format("Kafka Connect answered {} with status {} for the connector {}",
                           request.method, response.status, connector),
               response.status == 409
-                  ? "its workers are rebalancing; the next pass tries again"
+                  ? "its workers are rebalancing; the next pass or deploy tries again"
                   : "check the connector's name and settings, and Connect's log");
 }
 
 }  // namespace
 
-bool refresh_connector(Session& session, const project::Watch& watch, const TableName& table,
-                       int64_t version) {
+bool refresh_connector(Session& session, const project::Watch& watch, Subjects& subjects) {
   if (watch.connector.empty() || session.environment().connect.empty()) return false;
+  const TableName table = session.table_named(watch.table);
   // The lease keeps a change from landing between the restart and its entry, where it would be
   // taken for one that the connector has seen.
   const std::optional<state::Lease> lease = session.store().try_lease(table);
@@ -54,7 +55,10 @@ bool refresh_connector(Session& session, const project::Watch& watch, const Tabl
   if (!watch.connector_config.empty()) {
     std::vector<std::string> members;
     for (const auto& [key, value] : watch.connector_config) {
-      const std::string filled = replace_all(value, "{version}", std::to_string(version));
+      std::string filled = value;
+      if (value.contains(version_mark)) {
+        filled = replace_all(value, version_mark, std::to_string(subjects.latest(watch).version));
+      }
       members.push_back(contract::json_string(key) + ":" + contract::json_string(filled));
     }
     call(watch.connector, {.method = "PATCH",
