@@ -78,6 +78,12 @@ std::string Ddl::count_schema(const TableName& table) const {
                      dialect_.literal(table.schema));
 }
 
+std::string Ddl::neighbours(const TableName& table) const {
+  return fmt::format("SELECT table_name FROM {}information_schema.tables WHERE table_schema = {}",
+                     table.database.empty() ? "" : dialect_.quote(table.database) + ".",
+                     dialect_.literal(table.schema));
+}
+
 std::string Ddl::create_table(const Table& table, std::span<const std::string> constraints) const {
   std::vector<std::string> lines;
   lines.reserve(table.columns.size());
@@ -112,11 +118,14 @@ std::string Ddl::exchange_tables(const TableName& a, const TableName& b) const {
   return fmt::format("EXCHANGE TABLES {} AND {}", dialect_.quote(a), dialect_.quote(b));
 }
 
+std::string Ddl::create_as(const TableName& table, std::string_view select) const {
+  return fmt::format("CREATE TABLE {} AS\n{}", dialect_.quote(table), select);
+}
+
 std::string Ddl::copy_rows(const Table& table, const TableName& copy,
                            std::string_view predicate) const {
   if (std::string cloned = clone(table, copy); !cloned.empty()) return cloned;
-  return fmt::format("CREATE TABLE {} AS\nSELECT * FROM {}\nWHERE {}", dialect_.quote(copy),
-                     dialect_.quote(table.name), predicate);
+  return create_as(copy, fmt::format("SELECT * FROM {}\nWHERE {}", rows_of(table), predicate));
 }
 
 std::vector<std::string> Ddl::copy_sample(const Table& table, const TableName& copy,
@@ -171,6 +180,26 @@ std::string Ddl::update(const Table& table, std::string_view column, std::string
 
 std::string Ddl::delete_rows(const Table& table, std::string_view predicate) const {
   return fmt::format("DELETE FROM {}\nWHERE {}", dialect_.quote(table.name), predicate);
+}
+
+std::string Ddl::insert(const TableName& table, std::span<const std::string> columns,
+                        std::string_view select) const {
+  return fmt::format("INSERT INTO {} ({})\n{}", dialect_.quote(table), dialect_.quote_list(columns),
+                     select);
+}
+
+std::vector<std::string> Ddl::update_from(const Table& table, const Lookup& lookup) const {
+  std::vector<std::string> assignments;
+  assignments.reserve(lookup.columns.size());
+  for (const std::string& column : lookup.columns) {
+    assignments.push_back(
+        fmt::format("{} = _drumlin_{}", dialect_.quote(column), assignments.size() + 1));
+  }
+  return {
+      fmt::format("UPDATE {}\nSET {}\nFROM (\n{}\n) AS _drumlin_found\n"
+                  "WHERE _drumlin_row = {}\n  AND {}",
+                  dialect_.quote(table.name), fmt::join(assignments, ", "), lookup.select,
+                  lookup.row, lookup.predicate)};
 }
 
 std::string Ddl::with_column_renamed(std::string_view sql, std::string_view from,

@@ -23,7 +23,8 @@ enum class Following { trigger, expression, none };
 /// Something built on a column, which has to be taken off while that column is changed.
 struct Attachment {
   /// view, index, key or grant. A "constraint" or a "definition" cannot be taken off, and
-  /// `restore` is then its part of CREATE TABLE.
+  /// `restore` is then its part of CREATE TABLE. A "referrer" is a foreign key to the table, or a
+  /// "cascade" if it passes deletes on; `restore` is then the key that it needs, if that is known.
   std::string kind;
   std::string name;
   /// Empty if it goes with an earlier attachment.
@@ -41,6 +42,19 @@ struct ColumnPair {
   bool both_ways = false;
 };
 
+/// Values for some rows of a table, from another one.
+struct Lookup {
+  /// Has at most one row for each value of `_drumlin_row`, with the values `_drumlin_1` and so on.
+  std::string select;
+  /// What `_drumlin_row` is for a row of the table.
+  std::string row;
+  /// The columns that take the values, in rows for which the predicate holds.
+  std::vector<std::string> columns;
+  std::string predicate;
+  /// A name that the statements may use for a table of their own.
+  TableName scratch;
+};
+
 struct DdlAbilities {
   Following following = Following::none;
   /// An update is a background rewrite of whole parts, so there is no gain in slicing it.
@@ -53,6 +67,8 @@ struct DdlAbilities {
   bool changes_defaults = true;
   /// Any index stands in the way of altering any column.
   bool indexes_block_changes = false;
+  /// A column that is made computed keeps its values, and is left out of * and of inserts.
+  bool masks = false;
 };
 
 class Ddl {
@@ -73,6 +89,8 @@ class Ddl {
   virtual std::string drop_schema(std::string_view schema) const;
   /// Counts 1 if the table's schema exists. Creating one that does can still need a privilege.
   virtual std::string count_schema(const TableName& table) const;
+  /// Selects the names of the tables in the same schema.
+  virtual std::string neighbours(const TableName& table) const;
   std::string create_table(const Table& table, std::span<const std::string> constraints = {}) const;
   /// Makes `after` under its name, with all else that `definition` attachments say of `before`.
   /// The two have the same columns in the same order, but for their names and types.
@@ -84,6 +102,8 @@ class Ddl {
   std::string exchange_tables(const TableName& a, const TableName& b) const;
   /// A statement that makes a zero-copy clone. Empty if this table cannot have one.
   virtual std::string clone(const Table& /*table*/, const TableName& /*copy*/) const { return {}; }
+  /// One statement, after which the table is whole or absent.
+  virtual std::string create_as(const TableName& table, std::string_view select) const;
   /// One statement that makes a copy with at least the rows for which the predicate holds.
   virtual std::string copy_rows(const Table& table, const TableName& copy,
                                 std::string_view predicate) const;
@@ -113,6 +133,13 @@ class Ddl {
                              std::string_view predicate) const;
 
   virtual std::string delete_rows(const Table& table, std::string_view predicate) const;
+  /// The rows keep their values in identity columns too.
+  virtual std::string insert(const TableName& table, std::span<const std::string> columns,
+                             std::string_view select) const;
+  /// Whether an update or a delete of this table can read another one.
+  virtual bool can_look_up(const Table& /*table*/) const { return true; }
+  /// Only where it can. Each run of all the statements has the same result.
+  virtual std::vector<std::string> update_from(const Table& table, const Lookup& lookup) const;
 
   // What is built on a table.
   /// Selects an Attachment per row, in the order in which they are restored: those of one column,
@@ -155,6 +182,8 @@ class Ddl {
   virtual std::string rows_of(const Table& table) const { return dialect_.quote(table.name); }
   /// A hash of a list of values, any of which may be NULL.
   virtual std::string hash(std::string_view values) const = 0;
+  /// A hash so wide that it can stand for the values.
+  virtual std::string fingerprint(std::string_view values) const { return hash(values); }
   /// The value in another type. It never fails: it may be NULL, or rounded.
   std::string convert(std::string_view value, const Type& from, const Type& to) const;
   /// A predicate: the value would not read back the same from the other type.

@@ -198,9 +198,16 @@ void Migration::backwards() {
       stored_.status = Status::applied;
       bench_.store.save(stored_);
     }
-    throw Error("migrate.undo-failed",
-                fmt::format("plan {} could not be undone at \"{}\": {}", plan_.id,
-                            plan_.steps[stored_.step - 1].title, error.what()),
+    state::Entry entry =
+        entry_for(plan_, bench_.actor, "undo_failed",
+                  fmt::format("plan {} could not be undone at \"{}\": {}", plan_.id,
+                              plan_.steps[stored_.step - 1].title, error.what()));
+    entry.code = "migrate.undo-failed";
+    entry.sql = runner_.statements;
+    // Every later run tries again, which is no news.
+    const std::vector<state::Entry> last = bench_.store.history(plan_.table, 1);
+    if (last.empty() || last.back().why != entry.why) bench_.store.record(entry);
+    throw Error(entry.code, entry.why,
                 untouched ? "the table is unchanged; remove the cause, and roll back again"
                           : "remove the cause and run again, or reject the plan to leave the "
                             "table as it now is");
@@ -223,6 +230,7 @@ void Migration::end(Status status, Ending ending, std::string why) {
   entry.sql = runner_.statements;
   entry.checks = runner_.checks;
   entry.set_aside = set_aside_;
+  if (stored_.problem) entry.code = stored_.problem->code;
   if (status == Status::applied) {
     entry.bytes = plan_.bytes;
     entry.cost = plan_.cost;

@@ -68,7 +68,9 @@ Reconciler::Reconciler(const Dialect& dialect, state::Store& store, plan::Policy
       actor_(std::move(actor)),
       connect_(std::move(connect)) {}
 
-Bench Reconciler::bench() const { return {connect_(), store_, policy_, actor_, observer_}; }
+Bench Reconciler::bench() const {
+  return {connect_(), store_, policy_, actor_, observer_, staging_ ? &*staging_ : nullptr};
+}
 
 Outcome Reconciler::reconcile(const plan::Request& request) {
   return reconcile(request, connect_().describe_table(request.need.table));
@@ -256,7 +258,11 @@ std::string Reconciler::record_load(const Origin& origin, const Table& table,
 
 Rehearsal Reconciler::rehearse(const plan::Plan& plan) {
   const state::Lease lease = store_.lease(plan.table);
-  return rehearse_on_copy(bench(), plan, connect_().describe_table(plan.table));
+  Rehearsal rehearsal = rehearse_on_copy(bench(), plan, connect_().describe_table(plan.table));
+  state::Entry entry = entry_for(plan, actor_, "rehearsed", rehearsal.skipped);
+  entry.checks = rehearsal.checks;
+  store_.record(entry);
+  return rehearsal;
 }
 
 Proposal Reconciler::retire(std::string_view id) {

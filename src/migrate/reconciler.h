@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -89,8 +90,11 @@ class Reconciler {
   /// Undoes an applied plan, and holds its changes until someone approves them again.
   Rollback rollback(std::string_view id, bool dry_run = false, std::string_view comment = {});
 
-  /// Tries the plan on a copy of the table's rows, and removes the copy.
+  /// Tries the plan on a copy of the table's rows, removes the copy, and writes to the ledger.
   Rehearsal rehearse(const plan::Plan& plan);
+  /// Tries several, each on what those before it leave. It records nothing.
+  std::vector<Rehearsal> rehearse(std::span<const Act> acts);
+  void rehearse_in(Staging staging) { staging_ = std::move(staging); }
 
   /// Stores a load as a plan that has been applied, and returns the id by which to roll it back.
   std::string record_load(const Origin& origin, const Table& table, const Reversal& reversal);
@@ -105,8 +109,8 @@ class Reconciler {
   /// left. Call it before describing tables for a run. Returns the plans that it settled.
   std::vector<state::StoredPlan> recover();
 
-  /// Called with each statement of a migration before it runs, then with "done", and with
-  /// "committed" after a transaction.
+  /// Called with each statement of a migration before it runs, then with "done"; with
+  /// "committed" after a transaction, and with "journalled" when the journal has moved.
   void observe(std::function<void(std::string_view)> observer) { observer_ = std::move(observer); }
 
  private:
@@ -131,6 +135,7 @@ class Reconciler {
   std::string actor_;
   Connect connect_;
   Impact impact_;
+  std::optional<Staging> staging_;
   std::function<void(std::string_view)> observer_;
 };
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
@@ -15,6 +16,14 @@
 
 namespace drumlin::migrate {
 
+/// Another environment, in whose warehouse plans are rehearsed.
+struct Staging {
+  std::string name;
+  std::function<Warehouse&()> connect;
+  /// Its name for each schema that it calls otherwise. Both are stored names.
+  std::map<std::string, std::string> schemas;
+};
+
 /// What a migration works with.
 struct Bench {
   Warehouse& warehouse;
@@ -23,6 +32,8 @@ struct Bench {
   const std::string& actor;
   /// May be empty.
   const std::function<void(std::string_view)>& observer;
+  /// May be null.
+  const Staging* staging = nullptr;
 };
 
 /// The first cell of a query's first row, as a number.

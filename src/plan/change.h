@@ -97,8 +97,15 @@ struct Effect {
 struct Statement {
   std::string text;
   std::vector<Effect> effects;
+  /// Its effects of the kind `other` change only its columns' values, NOT NULL or defaults.
+  bool only_columns = false;
+  /// It is one of a DROP and a later CREATE of the same table, in one script.
+  bool remakes = false;
 
-  bool operator==(const Statement&) const = default;
+  /// The rest follows from the script, and an approval does not bind to it.
+  bool operator==(const Statement& other) const {
+    return text == other.text && effects == other.effects;
+  }
 };
 
 /// A load that would close this many of the current keys as deleted. It has no DDL.

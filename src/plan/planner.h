@@ -28,6 +28,8 @@ struct Situation {
   AttachmentSource attachments;
   /// Raised when the names of a plan's copies are taken. It does not change the plan's id.
   int serial = 1;
+  /// What the rollback of the same changes set aside, to be put back. It does not change the id.
+  std::vector<Table> set_aside;
 };
 
 struct Plans {

@@ -31,6 +31,8 @@ struct Environment {
   std::string kafka;
   std::string registry;
   std::string connect;
+  /// The environment in whose warehouse plans are rehearsed. Empty: its own.
+  std::string rehearse_in;
   /// This environment's name for each schema that it renames, both as they would be typed in SQL.
   std::map<std::string, std::string> schemas;
 };

@@ -31,7 +31,7 @@ DRUMLIN_STORED(Rename, from, to)
 DRUMLIN_STORED(Need, table, origin, columns, renames, key, keeps_versions, storage, notes, inserts,
                overrides_identity)
 DRUMLIN_STORED(plan::Effect, kind, column, new_name, type)
-DRUMLIN_STORED(plan::Statement, text, effects)
+DRUMLIN_STORED(plan::Statement, text, effects, only_columns, remakes)
 DRUMLIN_STORED(plan::CloseKeys, closing, current)
 DRUMLIN_STORED(plan::KeptColumn, name, successor, renamed)
 DRUMLIN_STORED(plan::Request, need, statement, close_keys, retire, dml, impact)
@@ -45,7 +45,7 @@ DRUMLIN_STORED(plan::Plan, id, table, origin, subject, verdict, changes, steps, 
                bytes, cost, request)
 DRUMLIN_STORED(CheckResult, name, passed, detail)
 DRUMLIN_STORED(Entry, actor, event, plan_id, table, origin, why, changes, sql, checks, set_aside,
-               bytes, cost, milliseconds)
+               bytes, cost, milliseconds, code)
 
 // Enumerations are stored by name. Each list is in the order of its enumeration.
 using Names = std::vector<std::string_view>;

@@ -63,7 +63,8 @@ struct Entry {
   int64_t number = 0;
   Instant at;
   std::string actor;
-  /// approved, rejected, applied, failed, rolled_back, or a caller's own word.
+  /// approved, rejected, rehearsed, applied, failed, rolled_back, undo_failed, or a caller's own
+  /// word.
   std::string event;
   std::string plan_id;
   TableName table;
@@ -78,6 +79,8 @@ struct Entry {
   int64_t bytes = 0;
   double cost = 0;
   int64_t milliseconds = 0;
+  /// The code of what went wrong. Empty for a success, and for a rollback that a person asked for.
+  std::string code;
 };
 
 class Store;

@@ -25,7 +25,8 @@ class ClickHouseDdl final : public Ddl {
       : Ddl(Engine::clickhouse, {.following = Following::expression,
                                  .mutations = true,
                                  .swaps = true,
-                                 .rebuilds_for_keys = true}) {}
+                                 .rebuilds_for_keys = true,
+                                 .masks = true}) {}
 
   Widening widening(const Type& /*from*/, const Type& /*to*/) const override {
     return Widening::rewrite;
@@ -81,12 +82,15 @@ class ClickHouseDdl final : public Ddl {
   }
 
   // OR REPLACE fills the copy under another name first, so a copy that exists is whole.
+  std::string create_as(const TableName& table, std::string_view select) const override {
+    return fmt::format("CREATE OR REPLACE TABLE {} ENGINE = MergeTree ORDER BY tuple() AS\n{}",
+                       dialect().quote(table), select);
+  }
+
+  // A clone would go on merging rows and applying TTL rules.
   std::string copy_rows(const Table& table, const TableName& copy,
                         std::string_view predicate) const override {
-    return fmt::format(
-        "CREATE OR REPLACE TABLE {} ENGINE = MergeTree ORDER BY tuple() AS\nSELECT * FROM {}\n"
-        "WHERE {}",
-        dialect().quote(copy), rows_of(table), predicate);
+    return create_as(copy, fmt::format("SELECT * FROM {}\nWHERE {}", rows_of(table), predicate));
   }
 
   std::vector<std::string> copy_sample(const Table& table, const TableName& copy,
@@ -148,6 +152,35 @@ class ClickHouseDdl final : public Ddl {
 
   std::string delete_rows(const Table& table, std::string_view predicate) const override {
     return alter(table, layers(table).front(), fmt::format("DELETE WHERE {}", predicate));
+  }
+
+  // Other nodes and replicas run a mutation too, and do not have the table that it would read.
+  bool can_look_up(const Table& table) const override { return is_local_merge_tree(table.storage); }
+
+  // A mutation cannot join, but it can look values up in a Join table. joinGet takes quotes for
+  // part of that table's name.
+  std::vector<std::string> update_from(const Table& table, const Lookup& lookup) const override {
+    const auto get = [&](std::string_view column) {
+      return fmt::format("joinGet({}, '{}', {})",
+                         dialect().literal(lookup.scratch.schema + "." + lookup.scratch.name),
+                         column, lookup.row);
+    };
+    std::vector<std::string> assignments;
+    assignments.reserve(lookup.columns.size());
+    for (const std::string& column : lookup.columns) {
+      assignments.push_back(fmt::format("{} = {}", dialect().quote(column),
+                                        get(fmt::format("_drumlin_{}", assignments.size() + 1))));
+    }
+    return {fmt::format("CREATE OR REPLACE TABLE {} ENGINE = Join(ANY, LEFT, _drumlin_row)\n"
+                        "SETTINGS join_use_nulls = 0 AS\n"
+                        "SELECT *, 1 AS _drumlin_found FROM (\n{}\n)",
+                        dialect().quote(lookup.scratch), lookup.select),
+            alter(table, table.name,
+                  fmt::format("UPDATE {}\n  WHERE {} = 1 AND {}\n"
+                              "SETTINGS allow_nondeterministic_mutations = 1",
+                              fmt::join(assignments, ",\n  "), get("_drumlin_found"),
+                              lookup.predicate)),
+            drop_table(lookup.scratch)};
   }
 
   std::string attachments(const Table& table, std::string_view column) const override {

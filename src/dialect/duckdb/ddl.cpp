@@ -17,6 +17,10 @@ class DuckDbDdl final : public Ddl {
     return "SELECT count(*) FROM duckdb_schemas() WHERE " + in_schema(table);
   }
 
+  std::string neighbours(const TableName& table) const override {
+    return "SELECT table_name FROM duckdb_tables() WHERE " + in_schema(table);
+  }
+
   std::vector<std::string> copy_sample(const Table& table, const TableName& copy,
                                        std::string_view filter) const override {
     Table like{.name = copy, .columns = table.columns, .unique_keys = table.unique_keys};
@@ -44,6 +48,10 @@ ORDER BY 1, 2)",
 
   std::string hash(std::string_view values) const override {
     return fmt::format("hash({})", values);
+  }
+
+  std::string fingerprint(std::string_view values) const override {
+    return fmt::format("md5(CAST(row({}) AS VARCHAR))", values);
   }
 
  private:

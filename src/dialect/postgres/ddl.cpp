@@ -159,6 +159,15 @@ class PostgresDdl final : public Ddl {
     return fmt::format("CAST(hashtext(CAST(ROW({}) AS text)) AS bigint)", values);
   }
 
+  std::string fingerprint(std::string_view values) const override {
+    return fmt::format("md5(CAST(ROW({}) AS text))", values);
+  }
+
+  std::string insert(const TableName& table, std::span<const std::string> columns,
+                     std::string_view select) const override {
+    return Ddl::insert(table, columns, fmt::format("OVERRIDING SYSTEM VALUE\n{}", select));
+  }
+
  private:
   static TableName function_name(const TableName& table, std::string_view label) {
     const std::string both = fmt::format("{}:{}{}", table.name.size(), table.name, label);

@@ -36,6 +36,8 @@ struct Site {
   bool back_up = true;
   /// The old columns that earlier plans left in the table.
   std::vector<KeptColumn> kept;
+  /// See Situation::set_aside.
+  std::span<const Table> set_aside;
 };
 
 Route route_of(const Edit& edit, const Site& site);
