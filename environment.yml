@@ -11,6 +11,7 @@ dependencies:
   - mold=2
   - pkg-config
   - cli11=2.7
+  - cpp-httplib=0.43
   - fast_float=8
   - fmt=12
   - libadbc-driver-manager=1.10
@@ -19,6 +20,7 @@ dependencies:
   - libpq=18.6
   - libprotobuf=7.35
   - libsqlite=3
+  - openssl=3
   - simdjson=4.6
   - snappy=1
   - tomlplusplus=3

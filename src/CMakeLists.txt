@@ -5,8 +5,8 @@ drumlin_layer(batch SEES schema
   USES AdbcDriverManager::adbc_driver_manager_shared FastFloat::fast_float simdjson::simdjson)
 drumlin_layer(dialect SEES schema)
 drumlin_layer(driver SEES batch
-  USES AdbcDriverManager::adbc_driver_manager_shared CURL::libcurl PostgreSQL::PostgreSQL
-       SQLite3::SQLite3 simdjson::simdjson Threads::Threads)
+  USES AdbcDriverManager::adbc_driver_manager_shared CURL::libcurl OpenSSL::Crypto
+       PostgreSQL::PostgreSQL SQLite3::SQLite3 simdjson::simdjson Threads::Threads)
 drumlin_layer(sql SEES dialect USES simdjson::simdjson)
 drumlin_layer(contract SEES batch
   USES nlohmann_json::nlohmann_json simdjson::simdjson Snappy::snappy ZLIB::ZLIB zstd::libzstd_shared)
@@ -21,7 +21,8 @@ drumlin_layer(project SEES contract plan sql USES simdjson::simdjson tomlplusplu
 drumlin_layer(forge SEES driver USES nlohmann_json::nlohmann_json)
 drumlin_layer(app SEES feed forge migrate project USES Threads::Threads)
 drumlin_layer(present SEES app nlohmann_json::nlohmann_json)
-drumlin_layer(cli SEES present USES CLI11::CLI11)
+drumlin_layer(server SEES present USES OpenSSL::SSL Threads::Threads)
+drumlin_layer(cli SEES server USES CLI11::CLI11)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 set_source_files_properties(${cli_sources} PROPERTIES

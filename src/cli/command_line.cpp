@@ -73,6 +73,7 @@ Exit parse_and_run(int argc, char** argv, Context& context) {
   add_review_commands(commands);
   add_gitops_commands(commands);
   add_registry_commands(commands);
+  add_service_commands(commands);
   program.footer(std::string(statuses));
   try {
     program.parse(argc, argv);

@@ -87,5 +87,6 @@ void add_model_commands(Commands& commands);
 void add_review_commands(Commands& commands);
 void add_gitops_commands(Commands& commands);
 void add_registry_commands(Commands& commands);
+void add_service_commands(Commands& commands);
 
 }  // namespace drumlin::cli

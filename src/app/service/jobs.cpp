@@ -1,0 +1,116 @@
+#include "app/service/jobs.h"
+
+#include <exception>
+#include <set>
+#include <utility>
+
+#include "app/registry/watch.h"
+#include "app/review.h"
+
+namespace drumlin::app {
+namespace {
+
+using std::chrono::steady_clock;
+
+LogLine plan_line(std::string message, const state::StoredPlan& stored) {
+  return {.message = std::move(message),
+          .fields = {{"plan", stored.plan.id}, {"table", to_string(stored.plan.table)}}};
+}
+
+void log_plans(const Log& log, const std::string& message,
+               const std::vector<state::StoredPlan>& plans) {
+  for (const state::StoredPlan& stored : plans) {
+    LogLine line = plan_line(message, stored);
+    // The problem's words may quote the value that a check met.
+    if (stored.problem) {
+      line.level = LogLine::Level::warning;
+      line.fields.emplace_back("code", stored.problem->code);
+    }
+    log(line);
+  }
+}
+
+// Applies each plan that may start and that nobody else is about to run.
+class Migrations {
+ public:
+  explicit Migrations(Log log) : log_(std::move(log)) {}
+
+  void operator()(Session& session, const std::stop_token& stop) {
+    log_plans(log_, "plan recovered", session.reconciler().recover());
+    std::exception_ptr failure;
+    for (const state::StoredPlan& stored : candidates(session.store())) {
+      if (stop.stop_requested()) break;
+      // Closing keys is part of a model's load, which `run` does.
+      if (stored.plan.request.close_keys || !session.reconciler().may_start(stored)) continue;
+      try {
+        apply_now(session, stored);
+      } catch (const Error&) {
+        failure = std::current_exception();  // One table does not hold up the others.
+      }
+    }
+    if (failure) std::rethrow_exception(failure);
+  }
+
+ private:
+  // A feed's safe change that met a closed window must not wait for the feed's next record. To find
+  // those, every open plan is read, so that is done less often.
+  std::vector<state::StoredPlan> candidates(state::Store& store) {
+    if (steady_clock::now() < next_full_look_) return store.approved_plans();
+    next_full_look_ = steady_clock::now() + std::chrono::seconds(30);
+    std::vector<state::StoredPlan> plans = store.open_plans();
+    std::erase_if(plans, [](const state::StoredPlan& stored) {
+      return stored.status != state::Status::approved &&
+             stored.plan.origin.kind != Origin::Kind::feed;
+    });
+    return plans;
+  }
+
+  void apply_now(Session& session, const state::StoredPlan& seen) const {
+    const auto lease = session.store().try_lease(seen.plan.table);
+    if (!lease || session.store().find(seen.plan.id).status != seen.status) return;
+    session.forget_lineage();
+    const migrate::Outcome outcome = apply(session, seen.plan.id).outcome;
+    log_plans(log_, "plan applied", outcome.applied);
+    log_plans(log_, "plan failed", outcome.failed);
+    log_plans(log_, "plan not applied", outcome.refused);
+  }
+
+  Log log_;
+  steady_clock::time_point next_full_look_;
+};
+
+// Says each problem once, for as long as it lasts.
+class Watcher {
+ public:
+  explicit Watcher(Log log) : log_(std::move(log)) {}
+
+  void operator()(Session& session, const std::stop_token& /*stop*/) {
+    session.forget_lineage();
+    const WatchReport report = watch(session, {.propose = session.config().serve.propose});
+    for (const WatchedSubject& subject : report.subjects) {
+      log_plans(log_, "plan applied", subject.applied);
+    }
+    const std::set<std::string> before = std::exchange(said_, {});
+    for (const Diagnostic& problem : report.diagnostics) {
+      said_.insert(problem.message);
+      if (!before.contains(problem.message)) log_(with_problem({.message = "watcher"}, problem));
+    }
+  }
+
+ private:
+  Log log_;
+  std::set<std::string> said_;
+};
+
+}  // namespace
+
+std::vector<Job> service_jobs(Session& session, const Log& log) {
+  std::vector<Job> jobs;
+  jobs.push_back({.name = "migrations", .work = Migrations(log), .exclusive = true});
+  if (const auto pause = session.config().serve.watch_every; pause.count() > 0) {
+    jobs.push_back({std::string(watcher_job), Watcher(log), pause, true});
+  }
+  return jobs;
+}
+
+}  // namespace drumlin::app

@@ -1,0 +1,16 @@
+#include "server/route.h"
+
+namespace drumlin::server {
+
+const Routes& all_routes() {
+  static const Routes routes = [] {
+    Routes all;
+    all.append_range(service_routes());
+    all.append_range(access_routes());
+    all.append_range(plan_routes());
+    return all;
+  }();
+  return routes;
+}
+
+}  // namespace drumlin::server
