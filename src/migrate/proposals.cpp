@@ -202,27 +202,34 @@ void Reconciler::file(StoredPlan stored, Outcome& outcome) const {
   outcome.waiting.push_back(std::move(stored));
 }
 
+void require_decidable(const StoredPlan& stored, Status status, const plan::Policy& policy,
+                       const std::string& actor) {
+  const plan::Plan& plan = stored.plan;
+  plan::require_steward(policy, plan.table, actor);
+  const bool approving = status == Status::approved;
+  if (stored.status == Status::superseded) throw Error(stale(plan));
+  if (stored.status == Status::applied || stored.status == Status::running ||
+      (stored.status == Status::undoing && approving)) {
+    throw wrong_status(stored, to_string(status));
+  }
+  if (approving && plan.verdict.decision == Decision::refuse) {
+    throw Error("plan.refused", fmt::format("plan {} is refused: {}", plan.id, plan.verdict.rule),
+                "change the policy or the model; an approval cannot override it");
+  }
+  if (approving && policy.second_person && equal_ignoring_case(actor, stored.proposed_by)) {
+    throw Error("plan.needs-second-person",
+                fmt::format("{} proposed plan {}, and so cannot approve it", actor, plan.id),
+                "ask someone else");
+  }
+}
+
 StoredPlan Reconciler::decide(std::string_view id, Status status, std::string_view comment) {
   StoredPlan stored;
   store_.connection().transact([&] {
     stored = store_.find(id);
     const plan::Plan& plan = stored.plan;
-    plan::require_steward(policy_, plan.table, actor_);
+    require_decidable(stored, status, policy_, actor_);
     const bool approving = status == Status::approved;
-    if (stored.status == Status::superseded) throw Error(stale(plan));
-    if (stored.status == Status::applied || stored.status == Status::running ||
-        (stored.status == Status::undoing && approving)) {
-      throw wrong_status(stored, to_string(status));
-    }
-    if (approving && plan.verdict.decision == Decision::refuse) {
-      throw Error("plan.refused", fmt::format("plan {} is refused: {}", plan.id, plan.verdict.rule),
-                  "change the policy or the model; an approval cannot override it");
-    }
-    if (approving && policy_.second_person && equal_ignoring_case(actor_, stored.proposed_by)) {
-      throw Error("plan.needs-second-person",
-                  fmt::format("{} proposed plan {}, and so cannot approve it", actor_, plan.id),
-                  "ask someone else");
-    }
     stored.status = status;
     stored.decided_by = actor_;
     if (!approving) {

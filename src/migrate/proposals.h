@@ -14,4 +14,8 @@ Error wrong_status(const state::StoredPlan& stored, std::string_view wanted);
 std::optional<Diagnostic> wait_for_window(const state::StoredPlan& stored,
                                           const plan::Policy& policy, Instant now);
 
+/// Throws unless `actor` may give the plan this status, which is approved or rejected.
+void require_decidable(const state::StoredPlan& stored, state::Status status,
+                       const plan::Policy& policy, const std::string& actor);
+
 }  // namespace drumlin::migrate
