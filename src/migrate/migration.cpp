@@ -132,7 +132,7 @@ void Migration::forwards(bool again, const Counts& before) {
 void Migration::check_afterwards(const Counts& before) {
   std::vector<state::CheckResult> checks;
   if (plan_.steps.empty()) return;
-  if (!plan_.request.statement) {
+  if (!plan_.request.statement && !plan_.request.suspicion) {
     const Dialect& dialect = bench_.warehouse.dialect();
     const size_t left =
         plan::gaps_left(plan_, bench_.warehouse.describe_table(plan_.table), dialect).size();

@@ -165,6 +165,15 @@ std::vector<Change> describe(const Gap& gap, const std::optional<Table>& live,
             return Changes{{"close_keys", breaking, "", std::to_string(it.current),
                             std::to_string(it.current - it.closing)}};
           },
+          [&](const JoinColumns& it) {
+            return Changes{{"rename_column", breaking, it.from.name, it.from.name, it.to.name}};
+          },
+          [&](const Notice& it) {
+            const Suspicion& seen = it.suspicion;
+            return seen.kind == Suspicion::Kind::removal
+                       ? Changes{{"remove_field", breaking, seen.column}}
+                       : Changes{{"change_nested", complex, seen.column, "", seen.to}};
+          },
           [&](const Obstacle& it) {
             return Changes{{.kind = "blocked", .column = it.column, .code = it.code}};
           },
@@ -201,6 +210,8 @@ std::optional<Table> table_after(std::optional<Table> table, const TableName& na
             for (const Effect& effect : it.effects) take_effect(table, effect, dialect);
           },
           [](const CloseKeys&) {},
+          [](const JoinColumns&) {},
+          [](const Notice&) {},
           [](const Obstacle&) {},
       },
       edit);

@@ -116,6 +116,38 @@ struct CloseKeys {
   bool operator==(const CloseKeys&) const = default;
 };
 
+/// What a feed has noticed in its records, for a person to confirm. No catalogue shows whether it
+/// has been dealt with, so the feed asks once.
+struct Suspicion {
+  enum class Kind { rename, removal, nested };
+
+  Kind kind = Kind::rename;
+  std::string column;
+  /// A rename's other column, or what changed inside a nested value.
+  std::string to;
+  /// The evidence. It holds no record values.
+  std::string reason;
+  /// A predicate for the rows whose `to` is NULL on purpose. May be empty.
+  std::string cleared;
+  /// The user has declared the rename, so policy may let it through.
+  bool declared = false;
+
+  bool operator==(const Suspicion&) const = default;
+};
+
+/// A rename whose two names both have columns already.
+struct JoinColumns {
+  Column from;
+  Column to;
+  /// See Suspicion::cleared.
+  std::string cleared;
+};
+
+/// A removal, or a change inside a nested value. It has no DDL.
+struct Notice {
+  Suspicion suspicion;
+};
+
 /// A gap that Drumlin cannot close. Its plan is refused.
 struct Obstacle {
   std::string column;
@@ -125,7 +157,7 @@ struct Obstacle {
 
 using Edit =
     std::variant<CreateTable, AddColumn, WidenColumn, ConvertColumn, AllowNull, RenameColumn,
-                 DropUniqueKey, RetireColumn, Statement, CloseKeys, Obstacle>;
+                 DropUniqueKey, RetireColumn, Statement, CloseKeys, JoinColumns, Notice, Obstacle>;
 
 struct Gap {
   Edit edit;
@@ -136,7 +168,7 @@ struct Gap {
 /// A gap as it is shown, judged and stored. A member that does not apply is empty.
 struct Change {
   /// create_table, add_column, widen_column, convert_column, allow_null, rename_column,
-  /// drop_unique_key, drop_column, close_keys, blocked, or the name of an Effect::Kind.
+  /// drop_unique_key, drop_column, close_keys, remove_field, change_nested, blocked, or the name of an Effect::Kind.
   std::string kind;
   ChangeClass change_class = ChangeClass::complex;
   std::string column;

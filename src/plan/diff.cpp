@@ -296,6 +296,15 @@ bool shows(const std::optional<Table>& live, const Effect& effect, const Dialect
   return false;
 }
 
+std::optional<Edit> edit_for(const Suspicion& suspicion, const Table& live, const Dialect& dialect) {
+  const Column* column = dialect.find_column(live, suspicion.column);
+  if (!column) return std::nullopt;
+  if (suspicion.kind != Suspicion::Kind::rename) return Notice{suspicion};
+  const Column* to = dialect.find_column(live, suspicion.to);
+  if (!to) return std::nullopt;
+  return JoinColumns{*column, *to, suspicion.cleared};
+}
+
 }  // namespace
 
 Diff find_gaps(const Request& request, const std::optional<Table>& live, const Dialect& dialect) {
@@ -308,6 +317,10 @@ Diff find_gaps(const Request& request, const std::optional<Table>& live, const D
   } else if (const auto& keys = request.close_keys) {
     diff.gaps.push_back({*keys, fmt::format("the load would close {} of {}", keys->closing,
                                             counted(keys->current, "current key"))});
+  } else if (const auto& suspicion = request.suspicion) {
+    if (auto edit = live ? edit_for(*suspicion, *live, dialect) : std::nullopt) {
+      diff.gaps.push_back({std::move(*edit), suspicion->reason});
+    }
   } else if (!request.retire.empty()) {
     for (const KeptColumn& kept : request.retire) {
       if (!live || !dialect.find_column(*live, kept.name)) continue;

@@ -17,10 +17,11 @@ namespace drumlin::plan {
 /// gives each statement an origin name of its own.
 struct Request {
   Need need;
-  /// With one of these three, `need` gives only the table, the origin and notes.
+  /// With one of these four, `need` gives only the table, the origin and notes.
   std::optional<Statement> statement;
   std::optional<CloseKeys> close_keys;
   std::vector<KeptColumn> retire;
+  std::optional<Suspicion> suspicion;
   /// Shown with the plan. An approval does not bind to them.
   std::vector<std::string> dml;
   std::vector<std::string> impact;

@@ -152,6 +152,10 @@ class Planner {
       }
       tighten(judged.verdict, verdict);
       tighten(judged.verdict, held(change));
+      if (request_.suspicion && !request_.suspicion->declared &&
+          change.change_class == ChangeClass::breaking) {
+        tighten(judged.verdict, {Decision::review, "a suspicion needs a person to confirm it"});
+      }
     }
     if (from_feed()) tighten(judged.verdict, rejected(judged.changes));
     return judged;
@@ -212,6 +216,7 @@ class Planner {
   Request request_for(const std::vector<Change>& changes) const {
     Request request = request_;
     if (!from_feed() || !situation_.live) return request;
+    if (request.suspicion) request.need.columns.clear();
     std::set<std::string> keys;
     for (const Change& change : changes) {
       keys.insert(dialect_.name_key(change.column));

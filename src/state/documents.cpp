@@ -34,7 +34,8 @@ DRUMLIN_STORED(plan::Effect, kind, column, new_name, type)
 DRUMLIN_STORED(plan::Statement, text, effects, only_columns, remakes)
 DRUMLIN_STORED(plan::CloseKeys, closing, current)
 DRUMLIN_STORED(plan::KeptColumn, name, successor, renamed)
-DRUMLIN_STORED(plan::Request, need, statement, close_keys, retire, dml, impact)
+DRUMLIN_STORED(plan::Suspicion, kind, column, to, reason, cleared, declared)
+DRUMLIN_STORED(plan::Request, need, statement, close_keys, retire, suspicion, dml, impact)
 DRUMLIN_STORED(plan::Change, kind, change_class, column, from, to, reason, code)
 DRUMLIN_STORED(plan::Verdict, decision, rule)
 DRUMLIN_STORED(plan::Fact, table, column, present, type)
@@ -54,6 +55,7 @@ Names names(Severity) { return {"warning", "error"}; }
 Names names(JsonShape) { return {"any", "object", "array"}; }
 Names names(Origin::Kind) { return {"feed", "model"}; }
 Names names(plan::ChangeClass) { return {"additive", "widening", "breaking", "complex"}; }
+Names names(plan::Suspicion::Kind) { return {"rename", "removal", "nested"}; }
 Names names(plan::Decision) { return {"auto", "review", "refuse"}; }
 
 Names names(plan::Action::Kind) {

@@ -76,6 +76,8 @@ void write(Writer& writer, const Edit& edit, Route route) {
           [&](const RetireColumn& it) { retire_column(writer, it.kept); },
           [&](const Statement& it) { run_statement(writer, it); },
           [](const CloseKeys&) {},
+          [&](const JoinColumns& it) { join_columns(writer, it); },
+          [](const Notice&) {},
           [](const Obstacle&) {},
       },
       edit);
@@ -109,6 +111,8 @@ Route route_of(const Edit& edit, const Site& site) {
           [](const RetireColumn&) { return metadata; },
           [](const Statement&) { return metadata; },
           [](const CloseKeys&) { return metadata; },
+          [](const JoinColumns&) { return phased; },
+          [](const Notice&) { return metadata; },
           [](const Obstacle&) { return metadata; },
       },
       edit);

@@ -89,6 +89,7 @@ void drop_unique_key(Writer& writer, const UniqueKey& key);
 /// `canary`: a slice of keys goes first.
 void convert_in_phases(Writer& writer, const std::string& column, const Type& to, bool canary);
 void rename_in_phases(Writer& writer, const RenameColumn& rename);
+void join_columns(Writer& writer, const JoinColumns& join);
 void retire_column(Writer& writer, const KeptColumn& kept);
 
 void rebuild(Writer& writer, std::span<const Edit> edits);
