@@ -1,9 +1,11 @@
 // Where each field's values go, for one shape of the table.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include "batch/value_fit.h"
@@ -18,6 +20,9 @@ struct Destination {
   ValueRules rules;
   /// No row can be added without a value for it.
   bool required = false;
+  /// The feed gives it a default, which `column` shows and the warehouse does not know. A batch
+  /// must have the column even if no record sends it.
+  bool defaulted = false;
 };
 
 /// It never changes once made, so threads may share it.
@@ -32,6 +37,10 @@ struct Target {
   std::vector<std::string> key;
   /// None if the table has no `_extra` that can hold parked values.
   std::optional<Destination> extra;
+  /// The old and the new column of each rename that waits for review.
+  std::vector<std::pair<std::string, std::string>> twins;
+  /// By field: the field whose column takes its values, since one is a new name for the other.
+  std::map<std::string, std::string> renamed;
 };
 
 }  // namespace drumlin::feed

@@ -170,9 +170,10 @@ std::vector<Change> describe(const Gap& gap, const std::optional<Table>& live,
           },
           [&](const Notice& it) {
             const Suspicion& seen = it.suspicion;
-            return seen.kind == Suspicion::Kind::removal
-                       ? Changes{{"remove_field", breaking, seen.column}}
-                       : Changes{{"change_nested", complex, seen.column, "", seen.to}};
+            if (seen.kind == Suspicion::Kind::removal) {
+              return Changes{{"remove_field", breaking, seen.column}};
+            }
+            return Changes{{"change_nested", complex, seen.column, "", seen.to}};
           },
           [&](const Obstacle& it) {
             return Changes{{.kind = "blocked", .column = it.column, .code = it.code}};

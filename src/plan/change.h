@@ -168,7 +168,8 @@ struct Gap {
 /// A gap as it is shown, judged and stored. A member that does not apply is empty.
 struct Change {
   /// create_table, add_column, widen_column, convert_column, allow_null, rename_column,
-  /// drop_unique_key, drop_column, close_keys, remove_field, change_nested, blocked, or the name of an Effect::Kind.
+  /// drop_unique_key, drop_column, close_keys, remove_field, change_nested, blocked, or the name of
+  /// an Effect::Kind.
   std::string kind;
   ChangeClass change_class = ChangeClass::complex;
   std::string column;

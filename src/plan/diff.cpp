@@ -296,7 +296,8 @@ bool shows(const std::optional<Table>& live, const Effect& effect, const Dialect
   return false;
 }
 
-std::optional<Edit> edit_for(const Suspicion& suspicion, const Table& live, const Dialect& dialect) {
+std::optional<Edit> edit_for(const Suspicion& suspicion, const Table& live,
+                             const Dialect& dialect) {
   const Column* column = dialect.find_column(live, suspicion.column);
   if (!column) return std::nullopt;
   if (suspicion.kind != Suspicion::Kind::rename) return Notice{suspicion};

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "base/text.h"
+#include "project/shape_section.h"
 
 namespace drumlin::project {
 namespace {
@@ -77,6 +78,7 @@ FeedSettings read_feed(Section& section, const std::string& name) {
   FeedSettings feed{.name = name};
   read_source(section, feed);
   read_target(section, feed);
+  feed.shape = read_shape(section, feed.key);
   feed.format = lower(section.text("format").value_or(feed.format));
   return feed;
 }

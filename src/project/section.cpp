@@ -5,6 +5,7 @@
 
 #include <toml++/toml.h>
 #include <algorithm>
+#include <sstream>
 
 #include "base/text.h"
 
@@ -88,6 +89,20 @@ std::optional<std::vector<std::string>> Section::texts(std::string_view key) {
 
 std::optional<bool> Section::flag(std::string_view key) {
   return node_.get<bool>(*this, key, "true or false");
+}
+
+std::optional<std::pair<std::string, bool>> Section::scalar(std::string_view key) {
+  const toml::node* node = node_.table.get(key);
+  if (node == nullptr || !node->is_value() || node->is_string()) {
+    return text(key).transform([](const std::string& text) { return std::pair(text, true); });
+  }
+  asked_.emplace_back(key);
+  if (node->is_integer()) return {{std::to_string(node->as_integer()->get()), false}};
+  if (node->is_floating_point())
+    return {{fmt::format("{}", node->as_floating_point()->get()), false}};
+  std::ostringstream written;
+  node->visit([&](const auto& value) { written << value; });
+  return {{written.str(), !node->is_boolean()}};
 }
 
 std::optional<int64_t> Section::count(std::string_view key) {

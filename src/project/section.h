@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "base/diagnostic.h"
@@ -25,6 +26,8 @@ class Section {
   /// One string stands for a list of one.
   std::optional<std::vector<std::string>> texts(std::string_view key);
   std::optional<bool> flag(std::string_view key);
+  /// Any single value: its characters, and whether JSON would put them in quotes.
+  std::optional<std::pair<std::string, bool>> scalar(std::string_view key);
   /// Neither may be negative.
   std::optional<int64_t> count(std::string_view key);
   std::optional<double> number(std::string_view key);

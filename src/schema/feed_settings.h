@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "schema/feed_shape.h"
+
 namespace drumlin {
 
 enum class FeedMode {
@@ -46,6 +48,7 @@ struct FeedSettings {
   std::map<std::string, std::string> tables;
   /// The fields that identify a record.
   std::vector<std::string> key;
+  FeedShape shape;
   /// Empty: JSON, unless a file's name or first bytes tell of another.
   std::string format;
   /// Files that declare the records: describe() results, property definitions, catalogues, schemas.

@@ -64,12 +64,12 @@ class Joiner {
     const TableName view = compatibility_view(writer_.table.name, from_.name, writer_.dialect);
     const std::string name = writer_.dialect.quote(view);
     Step step{.title = fmt::format("keep {} readable in {}", from_.name, to_string(view)),
-              .actions = {change(fmt::format(
-                  "CREATE OR REPLACE VIEW {} AS\nSELECT * REPLACE ({} AS {}) FROM {}", name, new_,
-                  old_, writer_.name()))},
+              .actions = {change(
+                  fmt::format("CREATE OR REPLACE VIEW {} AS\nSELECT * REPLACE ({} AS {}) FROM {}",
+                              name, new_, old_, writer_.name()))},
               .undo = {change("DROP VIEW IF EXISTS " + name)}};
-    step.hazards.push_back(
-        fmt::format("{} gets no new values; its readers should use {}", from_.name, to_string(view)));
+    step.hazards.push_back(fmt::format("{} gets no new values; its readers should use {}",
+                                       from_.name, to_string(view)));
     writer_.warn_of_readers(step);
     writer_.add(std::move(step));
   }
@@ -97,12 +97,12 @@ class Joiner {
     const auto unless_null = [&](const std::string& rows, const std::string& source) {
       return from_.nullable ? rows : fmt::format("{} AND {} IS NOT NULL", rows, source);
     };
-    Step step{.title = fmt::format("keep {} in step with {}", from_.name, to_.name),
-              .actions = changes(
-                  ddl_.create_trigger(writer_.table.name, {from_.name, from_, to_, true})),
-              .undo = changes(ddl_.drop_trigger(writer_.table.name, from_.name)),
-              .hazards = {"the table's own update triggers fire for each row"},
-              .rewrites = true};
+    Step step{
+        .title = fmt::format("keep {} in step with {}", from_.name, to_.name),
+        .actions = changes(ddl_.create_trigger(writer_.table.name, {from_.name, from_, to_, true})),
+        .undo = changes(ddl_.drop_trigger(writer_.table.name, from_.name)),
+        .hazards = {"the table's own update triggers fire for each row"},
+        .rewrites = true};
     // The trigger comes last, or it would carry a value that does not convert back as NULL.
     step.actions.insert(
         step.actions.begin(),
