@@ -33,6 +33,10 @@ size_t edit_distance(std::string_view a, std::string_view b) {
   return row.back();
 }
 
+bool is_plain(std::string_view text) {
+  return std::ranges::count_if(text, [](char c) { return c < ' ' || c > '~'; }) == 0;
+}
+
 }  // namespace
 
 std::string lower(std::string_view text) {
@@ -79,6 +83,7 @@ std::string_view first_characters(std::string_view text, size_t count) {
 }
 
 std::string printable(std::string_view text) {
+  if (is_plain(text)) return std::string(text);
   // The debug format also escapes quotes and backslashes, which a terminal shows as they are.
   const std::string escaped = fmt::format("{:?}", text);
   std::string result;
@@ -91,12 +96,17 @@ std::string printable(std::string_view text) {
 
 std::string printable_lines(std::string_view text, std::string_view indent) {
   std::string result;
-  bool first = true;
-  for (const auto part : std::views::split(text, '\n')) {
-    std::string_view line(part);
+  for (size_t begin = 0; begin <= text.size();) {
+    const size_t end = std::min(text.find('\n', begin), text.size());
+    std::string_view line = text.substr(begin, end - begin);
     if (line.ends_with('\r')) line.remove_suffix(1);
-    if (!std::exchange(first, false)) result.append("\n").append(line.empty() ? "" : indent);
-    result += printable(replace_all(line, "\t", "  "));
+    if (begin > 0) result.append("\n").append(line.empty() ? "" : indent);
+    if (is_plain(line)) {
+      result += line;
+    } else {
+      result += printable(replace_all(line, "\t", "  "));
+    }
+    begin = end + 1;
   }
   return result;
 }

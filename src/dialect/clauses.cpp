@@ -28,17 +28,20 @@ Items joined(std::initializer_list<Items> lists) {
 
 std::string hanging(std::string_view text) {
   std::string result;
+  size_t copied = 0;
   char quote = 0;
-  for (const char c : text) {
-    result += c;
-    if (c == quote) {
+  for (size_t at = 0; at < text.size(); ++at) {
+    const char c = text[at];
+    if (quote != 0 && c == quote) {
       quote = 0;
     } else if (quote == 0 && (c == '\'' || c == '"')) {
       quote = c;
     } else if (quote == 0 && c == '\n') {
-      result += "  ";
+      result.append(text.substr(copied, at + 1 - copied)).append("  ");
+      copied = at + 1;
     }
   }
+  result += text.substr(copied);
   return result;
 }
 
