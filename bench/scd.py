@@ -1,26 +1,26 @@
-"""Times an SCD 2 load in which 1% of the rows changed, beside `dbt snapshot`, as whole commands.
+"""An SCD 2 load in which 1% of the rows changed, beside dbt snapshot and SQLMesh."""
 
-./dev build
-./dev exec python -m harness.serve --only=postgres,clickhouse python bench/scd.py --dbt PATH
-
-PATH is a `dbt` with dbt-duckdb, dbt-postgres and dbt-clickhouse. Without it only Drumlin is timed.
-"""
-
-import argparse
-import json
-import os
-import statistics
-import subprocess
-import tempfile
-import time
-import urllib.parse
+from dataclasses import dataclass, field
+from datetime import date, timedelta
 from pathlib import Path
-from typing import Any
 
-from harness.clients import Client, client_for
+from harness.clients import Client
 
-ROOT = Path(__file__).resolve().parent.parent
-SCHEMA = "drumlin_bench"
+from bench import projects
+from bench.measure import (
+    SCHEMA,
+    Bench,
+    Command,
+    Timing,
+    median,
+    peer,
+    report,
+    require,
+    run,
+    warehouse,
+    write_files,
+)
+
 SELECT = f"SELECT * FROM {SCHEMA}.customers"
 
 NUMBERS = {
@@ -51,94 +51,77 @@ def fill_source(client: Client, rows: int, round: int) -> None:
         client.sql("VACUUM ANALYZE")
 
 
-def dbt_profile(client: Client) -> dict[str, Any]:
-    if client.engine == "duckdb":
-        return {"type": "duckdb", "path": client.url.removeprefix("duckdb:"), "schema": SCHEMA}
-    address = urllib.parse.urlsplit(client.url)
-    return {
-        "type": client.engine,
-        "host": address.hostname,
-        "port": address.port,
-        "user": address.username,
-        "password": address.password or "",
-        "schema": SCHEMA,
-        **({"dbname": address.path[1:]} if client.engine == "postgres" else {}),
-    }
+@dataclass
+class Tool:
+    name: str
+    folder: Path
+    #: Its table, and the column that is NULL while a version is current.
+    table: str
+    end: str
+    times: list[Timing] = field(default_factory=list)
 
 
 def write_projects(folder: Path, client: Client) -> None:
-    files = {
-        "models/ours.sql": f"-- @target {SCHEMA}.ours\n-- @scd 2\n-- @key customer_id\n{SELECT}\n",
-        "dbt/dbt_project.yml": "name: bench\nprofile: bench\n",
-        "dbt/profiles.yml": json.dumps(
-            {"bench": {"target": "dev", "outputs": {"dev": dbt_profile(client)}}}
-        ),
-        "dbt/snapshots/theirs.sql": (
-            "{% snapshot theirs %}\n"
-            "{{ config(unique_key='customer_id', strategy='check', check_cols='all') }}\n"
-            f"{SELECT}\n{{% endsnapshot %}}\n"
-        ),
-    }
-    for name, text in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_text(text)
+    ours = f"-- @target {SCHEMA}.ours\n-- @scd 2\n-- @key customer_id\n{SELECT}\n"
+    write_files(folder, {"models/ours.sql": ours})
+    config = "{{ config(unique_key='customer_id', strategy='check', check_cols='all') }}"
+    snapshot = f"{{% snapshot by_dbt %}}\n{config}\n{SELECT}\n{{% endsnapshot %}}\n"
+    write_files(folder / "dbt", projects.dbt(client) | {"snapshots/by_dbt.sql": snapshot})
+    kind = "SCD_TYPE_2_BY_COLUMN (unique_key customer_id, columns *)"
+    typed = ", ".join(
+        f"CAST({name} AS {type_}) AS {name}"
+        for name, type_ in client.columns(f"{SCHEMA}.customers").items()
+    )
+    model = f"MODEL (name {SCHEMA}.by_sqlmesh, kind {kind});\n{SELECT.replace('*', typed)}"
+    write_files(folder / "sqlmesh", projects.sqlmesh(client) | {"models/by_sqlmesh.sql": model})
 
 
-def seconds(command: list[str], folder: Path) -> float:
-    environment = {**os.environ, "DO_NOT_TRACK": "1"}
-    start = time.perf_counter()
-    done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
-    if done.returncode != 0:
-        raise RuntimeError(f"{command} failed:\n{done.stdout}\n{done.stderr}")
-    return time.perf_counter() - start
+def command(bench: Bench, tool: Tool, client: Client, round: int) -> Command:
+    if tool.name == "drumlin":
+        return bench.drumlin(client, "run")
+    if tool.name == "dbt snapshot":
+        return [peer("dbt", "dbt"), "snapshot"]
+    # SQLMesh loads a model once a day, so each round is another day.
+    day = str(date.fromisoformat(projects.SQLMESH_START) + timedelta(1 + round))
+    if round == 0:
+        return [peer("sqlmesh", "sqlmesh"), *projects.SQLMESH_PLAN, "--execution-time", day]
+    return [peer("sqlmesh", "python"), projects.SQLMESH_RUN, day]
 
 
-def check(client: Client, table: str, end: str, rows: int, round: int) -> None:
+def check(client: Client, tool: Tool, rows: int, round: int) -> None:
     """The current rows add up to the source's, and each change closed one version."""
     totals = "SELECT count(*), sum(mrr), sum(employees), count(phone) FROM"
-    current = client.sql(f"{totals} {SCHEMA}.{table} WHERE {end} IS NULL")
-    [(closed,)] = client.sql(f"SELECT count({end}) FROM {SCHEMA}.{table}")
-    if current != client.sql(f"{totals} {SCHEMA}.customers") or closed != rows // 100 * round:
-        raise RuntimeError(f"{table} is wrong after round {round}: {current}, {closed} closed")
+    current = client.sql(f"{totals} {SCHEMA}.{tool.table} WHERE {tool.end} IS NULL")
+    [(closed,)] = client.sql(f"SELECT count({tool.end}) FROM {SCHEMA}.{tool.table}")
+    require(
+        current == client.sql(f"{totals} {SCHEMA}.customers") and closed == rows // 100 * round,
+        f"{tool.table} is wrong after round {round}: {current}, {closed} closed",
+    )
 
 
-def compare(engine: str, options: argparse.Namespace) -> None:
-    with tempfile.TemporaryDirectory(prefix="drumlin-bench-") as name:
-        folder = Path(name)
-        client = client_for(engine, folder)
-        client.drop_schema(SCHEMA)
-        client.create_schema(SCHEMA)
-        write_projects(folder, client)
-        run = [options.drumlin, "--env", "dev", "--warehouse", client.url, "run"]
-        tools = {"drumlin": (run, folder, "ours", "scd_effective_end")}
-        if options.dbt:
-            tools["dbt"] = ([options.dbt, "snapshot"], folder / "dbt", "theirs", "dbt_valid_to")
-
-        times: dict[str, list[float]] = {tool: [] for tool in tools}
-        for round in range(options.runs + 1):
-            fill_source(client, options.rows, round)
-            for tool, (command, where, table, end) in tools.items():
-                times[tool].append(seconds(command, where))
-                check(client, table, end, options.rows, round)
-        client.drop_schema(SCHEMA)
-    for tool, (first, *later) in times.items():
-        print(
-            f"{engine:<11} {tool:<8} {first:9.2f} s {statistics.median(later):9.2f} s", flush=True
-        )
+def compare(bench: Bench, engine: str, rows: int) -> list[Tool]:
+    with warehouse(engine) as (client, folder):
+        tools = [Tool("drumlin", folder, "ours", "scd_effective_end")]
+        if bench.with_peers:
+            tools.append(Tool("dbt snapshot", folder / "dbt", "by_dbt", "dbt_valid_to"))
+            tools.append(Tool("SQLMesh", folder / "sqlmesh", "by_sqlmesh", "valid_to"))
+        for round in range(bench.runs + 1):
+            fill_source(client, rows, round)
+            if round == 0:
+                write_projects(folder, client)
+            for tool in tools:
+                tool.times.append(run(command(bench, tool, client, round), tool.folder))
+                check(client, tool, rows, round)
+        client.drop_schema(f"sqlmesh__{SCHEMA}")
+        return tools
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rows", type=int, default=1_000_000, help="a multiple of 100")
-    parser.add_argument("--runs", type=int, default=3)
-    parser.add_argument("--engines", default="duckdb,postgres,clickhouse")
-    parser.add_argument("--drumlin", default=str(ROOT / "build/release/bin/drumlin"))
-    parser.add_argument("--dbt")
-    options = parser.parse_args()
-    print(f"{'':<20} {'first load':>11} {'1% changed':>11}")
-    for engine in options.engines.split(","):
-        compare(engine, options)
-
-
-if __name__ == "__main__":
-    main()
+def job(bench: Bench) -> None:
+    rows = bench.choose(10_000, 1_000_000, 10_000_000)
+    for engine in bench.engines:
+        ours, *others = compare(bench, engine, rows)
+        work = f"SCD 2 of {rows:,} rows on {engine}"
+        report(f"{work}, first load", ours.times[0], {t.name: t.times[0] for t in others})
+        later = {tool.name: median(tool.times[1:]) for tool in others}
+        goal = "1.3×" if bench.size == "large" else "2×"
+        report(f"{work}, 1% changed", median(ours.times[1:]), later, goal)

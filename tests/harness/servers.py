@@ -72,7 +72,9 @@ def clickhouse_node(tcp_port: int, *settings: str) -> Iterator[int]:
 
 @contextmanager
 def clickhouse() -> Iterator[str]:
-    with clickhouse_node(free_port()) as port:
+    tcp_port = free_port()
+    os.environ["DRUMLIN_TEST_CLICKHOUSE_TCP_PORT"] = str(tcp_port)
+    with clickhouse_node(tcp_port) as port:
         yield f"clickhouse://default@127.0.0.1:{port}/default"
 
 
