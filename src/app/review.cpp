@@ -22,7 +22,8 @@ StatusReport status(Session& session) {
       stored.problem = std::move(wait);
     }
   }
-  return {session.environment().name, std::move(plans), state::count_dead_letters(session.store())};
+  return {session.environment().name, std::move(plans), state::count_dead_letters(session.store()),
+          figures(session)};
 }
 
 std::vector<state::Entry> history(Session& session, const std::optional<std::string>& table,

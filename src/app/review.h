@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "app/monitor/figures.h"
 #include "app/session.h"
 #include "state/feeds.h"
 
@@ -24,6 +25,7 @@ struct StatusReport {
   /// What waits or is under way, oldest first.
   std::vector<state::StoredPlan> plans;
   int64_t dead_letters = 0;
+  Figures figures;
 };
 
 /// Reads only the state.

@@ -3,6 +3,10 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
+#include <array>
+
+#include "app/monitor/alerting.h"
 #include "base/interrupt.h"
 #include "base/text.h"
 #include "cli/commands.h"
@@ -13,6 +17,19 @@ namespace {
 constexpr std::string_view statuses =
     "Exit status: 0 done, 1 failed, 2 wrong usage, 3 stopped by policy or waiting for approval,\n"
     "4 loaded with dead letters. `drumlin COMMAND --help` has examples.";
+
+// The commands that can give or end a cause for an alert. `serve` has a job for that.
+constexpr auto alerting_commands =
+    std::to_array<std::string_view>({"apply", "approve", "dead-letters", "deploy", "feed", "ingest",
+                                     "registry", "reject", "rollback", "run", "sandbox", "watch"});
+
+// One that only shows something must not wait for a receiver.
+bool may_alert(const CLI::App& command) {
+  const std::vector<CLI::App*> actions = command.get_subcommands();
+  constexpr auto showing = std::to_array<std::string_view>({"check", "diff", "list", "show"});
+  return std::ranges::contains(alerting_commands, command.get_name()) &&
+         (actions.empty() || !std::ranges::contains(showing, actions.front()->get_name()));
+}
 
 void add_common_options(CLI::App& program, Context& context) {
   app::SessionOptions& options = context.options;
@@ -74,6 +91,7 @@ Exit parse_and_run(int argc, char** argv, Context& context) {
   add_gitops_commands(commands);
   add_registry_commands(commands);
   add_service_commands(commands);
+  add_alert_commands(commands);
   program.footer(std::string(statuses));
   try {
     program.parse(argc, argv);
@@ -86,6 +104,11 @@ Exit parse_and_run(int argc, char** argv, Context& context) {
     return Exit::usage;
   }
   catch_interrupts();
+  std::optional<app::Alerting> alerting;
+  if (may_alert(*program.get_subcommands().front())) {
+    alerting.emplace(context.session(),
+                     [](const Diagnostic& warning) { print_error(render(warning)); });
+  }
   return commands.run();
 }
 

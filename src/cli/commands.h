@@ -8,10 +8,12 @@
 #include <string>
 
 #include "app/session.h"
+#include "cli/monitor_text.h"
 #include "cli/registry_text.h"
 #include "cli/terminal.h"
 #include "cli/text.h"
 #include "present/json.h"
+#include "present/monitor_json.h"
 #include "present/registry_json.h"
 
 namespace drumlin::cli {
@@ -88,5 +90,6 @@ void add_review_commands(Commands& commands);
 void add_gitops_commands(Commands& commands);
 void add_registry_commands(Commands& commands);
 void add_service_commands(Commands& commands);
+void add_alert_commands(Commands& commands);
 
 }  // namespace drumlin::cli

@@ -107,7 +107,9 @@ struct History {
 }  // namespace
 
 void add_review_commands(Commands& commands) {
-  commands.add<Status>({"status", "Show the plans that wait", {"status", "status --env prod"}});
+  commands.add<Status>({"status",
+                        "Show the plans that wait, and the figures so far",
+                        {"status", "status --env prod"}});
   commands.add<Show>({"show", "Show one plan whole", {"show 3f9a1c"}});
   commands.add<Approve>({"approve",
                          "Approve a plan's exact statements",

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "cli/monitor_text.h"
 #include "cli/plan_text.h"
 #include "cli/terminal.h"
 #include "dialect/types.h"
@@ -218,9 +219,11 @@ std::string to_text(const app::StatusReport& report) {
   std::string text = report.plans.empty()
                          ? fmt::format("No plan waits in {}.\n", printable(report.environment))
                          : joined(report.plans, "\n", brief_text);
-  if (report.dead_letters == 0) return text;
-  return fmt::format("{}\n{}: drumlin dead-letters list\n", text,
-                     toned(Tone::bad, counted(report.dead_letters, "dead letter")));
+  if (report.dead_letters > 0) {
+    text += fmt::format("\n{}: drumlin dead-letters list\n",
+                        toned(Tone::bad, counted(report.dead_letters, "dead letter")));
+  }
+  return text + figures_text(report.figures);
 }
 
 std::string to_text(const state::StoredPlan& decided) { return brief_text(decided); }

@@ -227,7 +227,8 @@ std::string to_json(const std::vector<app::ModelAudit>& audits) {
 std::string to_json(const app::StatusReport& report) {
   return document({{"environment", report.environment},
                    {"dead_letters", report.dead_letters},
-                   {"plans", list(report.plans, stored_json)}});
+                   {"plans", list(report.plans, stored_json)},
+                   {"figures", figures_json(report.figures)}});
 }
 
 std::string to_json(const state::StoredPlan& decided) {

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 #include <string>
 
+#include "app/monitor/figures.h"
 #include "state/store.h"
 
 namespace drumlin::present {
@@ -26,6 +27,7 @@ Json list(const Items& items, Convert convert) {
 Json diagnostic_json(const Diagnostic& diagnostic);
 Json change_json(const plan::Change& change);
 Json check_json(const state::CheckResult& check);
+Json figures_json(const app::Figures& figures);
 Json origin_json(const Origin& origin);
 Json plan_json(const plan::Plan& plan);
 Json entry_json(const state::Entry& entry);

@@ -8,6 +8,7 @@ const Routes& all_routes() {
     all.append_range(service_routes());
     all.append_range(access_routes());
     all.append_range(plan_routes());
+    all.append_range(monitor_routes());
     return all;
   }();
   return routes;

@@ -57,5 +57,6 @@ const Routes& all_routes();
 Routes service_routes();
 Routes access_routes();
 Routes plan_routes();
+Routes monitor_routes();
 
 }  // namespace drumlin::server

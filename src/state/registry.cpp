@@ -41,6 +41,11 @@ constexpr auto format = std::to_array<std::string_view>({
     R"(CREATE TABLE drumlin_version_plans (
       environment TEXT NOT NULL, subject TEXT NOT NULL, version BIGINT NOT NULL,
       plan_id TEXT NOT NULL, PRIMARY KEY (environment, subject, version, plan_id)))",
+    "ALTER TABLE drumlin_versions ADD COLUMN feed TEXT NOT NULL DEFAULT ''",
+    "ALTER TABLE drumlin_versions ADD COLUMN account TEXT NOT NULL DEFAULT ''",
+    "ALTER TABLE drumlin_versions ADD COLUMN counted INTEGER NOT NULL DEFAULT 0",
+    "CREATE INDEX drumlin_versions_to_count ON drumlin_versions (environment, counted) WHERE "
+    "counted = 0",
 });
 
 constexpr std::string_view is_unapplied = R"(NOT EXISTS (SELECT 1 FROM drumlin_plans p
@@ -116,10 +121,11 @@ std::optional<StoredSchema> RegistryState::schema(int64_t id) {
 
 void RegistryState::add_version(const SchemaVersion& version) {
   store_.connection().transact([&] {
-    run("INSERT INTO drumlin_versions VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, NULL)",
+    run("INSERT INTO drumlin_versions VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, NULL, $10, $11, "
+        "$12)",
         {version.subject, std::to_string(version.version), std::to_string(version.schema_id),
          format_instant(store_.now()), version.author, version.source, encoded(version.changes),
-         version.sample});
+         version.sample, version.feed, version.account, version.counted ? "1" : "0"});
     run("INSERT INTO drumlin_subjects VALUES ($1, $2, $3, NULL) "
         "ON CONFLICT (environment, subject) DO UPDATE SET latest = excluded.latest",
         key_of(version));
@@ -133,7 +139,8 @@ std::vector<SchemaVersion> RegistryState::select_versions(std::string_view rest,
   v.recorded_at, v.table_name,
   (SELECT format FROM drumlin_schemas s WHERE s.environment = v.environment AND s.id = v.schema_id),
   (SELECT count(*) FROM drumlin_version_plans l WHERE l.environment = v.environment
-    AND l.subject = v.subject AND l.version = v.version AND {})
+    AND l.subject = v.subject AND l.version = v.version AND {}),
+  v.feed, v.account, v.counted
 FROM {})",
       is_unapplied, rest);
   std::vector<SchemaVersion> versions;
@@ -145,6 +152,9 @@ FROM {})",
                         .source = *row[4],
                         .changes = Json::parse(*row[5]),
                         .sample = *row[6],
+                        .feed = *row[11],
+                        .account = *row[12],
+                        .counted = row[13] == "1",
                         .recorded_at = parse_instant(*row[7]).value_or(Instant{}),
                         .format = format_of(row[9]),
                         .deployment = !row[8]          ? Deployment::no_table
@@ -187,6 +197,15 @@ std::vector<SchemaVersion> RegistryState::latest_versions() {
       "AND v.environment = u.environment AND v.subject = u.subject AND v.version = u.latest "
       "ORDER BY u.subject",
       {});
+}
+
+std::vector<SchemaVersion> RegistryState::uncounted(int64_t limit) {
+  return select_versions("drumlin_versions v WHERE environment = $1 AND counted = 0 LIMIT $2",
+                         {std::to_string(limit)});
+}
+
+void RegistryState::set_counted(const SchemaVersion& version) {
+  run(fmt::format("UPDATE drumlin_versions SET counted = 1 WHERE {}", is_version), key_of(version));
 }
 
 void RegistryState::set_plans(const SchemaVersion& version, const TableName& table,

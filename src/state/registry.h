@@ -49,6 +49,11 @@ struct SchemaVersion {
   std::vector<contract::FieldChange> changes;
   /// The record that showed the change, as JSON. May be empty.
   std::string sample;
+  /// The declared feed that met it, and the account of that record. May be empty.
+  std::string feed;
+  std::string account;
+  /// Monitoring has counted it, or is not to.
+  bool counted = false;
   /// These are set by the state.
   Instant recorded_at;
   contract::Format format = contract::Format::avro;
@@ -78,6 +83,10 @@ class RegistryState {
   std::optional<SchemaVersion> version_with(const std::string& subject, int64_t schema_id);
   /// The latest version of each subject, by name.
   std::vector<SchemaVersion> latest_versions();
+
+  /// Some of the versions that monitoring has yet to count.
+  std::vector<SchemaVersion> uncounted(int64_t limit);
+  void set_counted(const SchemaVersion& version);
 
   /// Says which plans the table needs for a version, besides those that are applied already. The
   /// version is deployed whenever all of them are, whoever applies them.

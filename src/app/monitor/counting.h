@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 
 #include "app/session.h"
@@ -20,12 +21,14 @@ struct LoadErrors {
   int64_t decode = 0;
   /// Values that were parked because they do not fit the column that their field has.
   int64_t type = 0;
+  /// When the batch was read, which is before any migration that it caused. None: now.
+  std::optional<Instant> came_at;
 };
 
 /// For each batch, once it is stored. With no errors it does not touch the state.
 void count_load_errors(Session& session, const LoadErrors& errors);
 
-/// The registry turned a schema down. Call it outside the transaction that failed.
+/// The registry turned a schema down.
 void count_refused_schema(Session& session, const std::string& subject);
 
 }  // namespace drumlin::app

@@ -7,9 +7,9 @@
 #include <string>
 #include <vector>
 
-#include "app/session.h"
-
 namespace drumlin::app {
+
+class Session;
 
 struct FeedDrift {
   /// A declared feed, else the table of an `ingest` or a registry's subject.
@@ -24,10 +24,12 @@ struct FeedDrift {
 
 struct FeedLag {
   std::string feed;
-  /// Messages that are not yet loaded, and the age of the newest one that is.
+  /// The messages that waited in Kafka when the feed last looked.
   std::optional<int64_t> records;
-  std::optional<double> seconds;
-  bool failing = false;
+  /// Since it last stored a batch.
+  std::optional<double> idle_seconds;
+  /// Of the error that holds it up, if one does.
+  std::string problem_code;
 };
 
 /// Counts run from the environment's first day.
@@ -60,18 +62,8 @@ struct Figures {
 /// It reads only the state, and its cost does not grow with the history.
 Figures figures(Session& session);
 
-struct DriftDay {
-  /// "2026-01-02", in UTC.
-  std::string day;
-  int64_t diffs = 0;
-  int64_t fields_added = 0;
-  int64_t compatibility_failures = 0;
-  int64_t migrations_applied = 0;
-  int64_t migrations_failed = 0;
-};
-
-/// One for each of the last `days` days, today last.
-std::vector<DriftDay> drift_by_day(Session& session, int days);
+/// One for each declared feed.
+std::vector<FeedLag> feed_lags(Session& session);
 
 /// In Prometheus's text format.
 std::string metrics(Session& session);

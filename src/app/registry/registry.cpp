@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "app/monitor/counting.h"
 #include "base/digest.h"
 #include "base/interrupt.h"
 #include "base/text.h"
@@ -136,14 +137,19 @@ Compatibility Registry::check(const std::string& subject, const state::StoredSch
 
 state::SchemaVersion Registry::add(const std::string& subject, const state::StoredSchema& schema) {
   std::optional<state::SchemaVersion> version;
+  Compatibility found;
   session_.store().connection().transact([&] {
     version = look_up(subject, schema);
     if (version) return;
-    const Compatibility found = check(subject, schema, level(subject));
-    if (!found.objections.empty()) throw incompatible(found);
-    version = record({.subject = subject, .source = "registered"}, schema);
+    found = check(subject, schema, level(subject));
+    if (found.objections.empty()) {
+      version = record({.subject = subject, .source = "registered"}, schema);
+    } else {
+      count_refused_schema(session_, subject);
+    }
   });
-  return std::move(version).value();
+  if (!version) throw incompatible(found);
+  return std::move(*version);
 }
 
 state::SchemaVersion Registry::record(state::SchemaVersion draft,

@@ -124,8 +124,10 @@ state::SchemaVersion RegistryClient::follow(const std::string& subject, Registry
     return *known;
   }
   const auto copy = [&](const Fetched& fetched) {
-    return into.record({.subject = subject, .version = fetched.version, .source = "followed"},
-                       with_imports(fetched.schema));
+    // What a subject went through before it was first followed is no drift.
+    return into.record(
+        {.subject = subject, .version = fetched.version, .source = "followed", .counted = !known},
+        with_imports(fetched.schema));
   };
   if (latest.version > since + 1) {
     const Json listed = get(versions_path(subject));

@@ -16,8 +16,6 @@ namespace {
 
 using Declarations = std::map<std::string, std::string>;
 
-constexpr std::string_view manual_event = "manual_ddl";
-
 Declarations declarations(const std::optional<Table>& table, const Dialect& dialect) {
   Declarations columns;
   for (const Column& column : table ? table->columns : std::span<const Column>()) {

@@ -4,6 +4,8 @@
 #include <set>
 #include <utility>
 
+#include "app/monitor/alerting.h"
+#include "app/monitor/raising.h"
 #include "app/registry/watch.h"
 #include "app/review.h"
 
@@ -109,6 +111,13 @@ std::vector<Job> service_jobs(Session& session, const Log& log) {
   jobs.push_back({.name = "migrations", .work = Migrations(log), .exclusive = true});
   if (const auto pause = session.config().serve.watch_every; pause.count() > 0) {
     jobs.push_back({std::string(watcher_job), Watcher(log), pause, true});
+  }
+  if (turn_alerts_on(session)) {
+    jobs.push_back({"alerts", [log, pass = AlertPass()](Session& own, const auto& stop) mutable {
+                      for (const Diagnostic& warning : pass(own, stop)) {
+                        log(with_problem({.message = "alerts"}, warning));
+                      }
+                    }});
   }
   return jobs;
 }

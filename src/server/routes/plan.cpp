@@ -81,7 +81,8 @@ Route action(const std::string& name, std::string summary, Shape body, Shape ans
 Routes plan_routes() {
   const Shape comment = R"({"comment?": "string"})";
   const Shape waiting =
-      R"({"environment": "string", "dead_letters": "integer", "plans": ["Plan"]})";
+      R"({"environment": "string", "dead_letters": "integer", "plans": ["Plan"],
+      "figures": "Figures"})";
   return {
       {.method = "GET",
        .path = "/api/v1/status",
