@@ -34,7 +34,7 @@ Routes monitor_routes() {
            .path = "/api/v1/figures",
            .role = Role::viewer,
            .summary = "The figures that `drumlin status` shows",
-           .answer = R"("Figures")",
+           .answer = "Figures",
            .handler = figures},
           {.method = "GET",
            .path = "/api/v1/alerts",
