@@ -78,6 +78,8 @@ FeedSettings read_feed(Section& section, const std::string& name) {
   FeedSettings feed{.name = name};
   read_source(section, feed);
   read_target(section, feed);
+  feed.account_field = section.text("account_field").value_or("");
+  feed.account = section.text("account").value_or("");
   feed.shape = read_shape(section, feed.key);
   feed.format = lower(section.text("format").value_or(feed.format));
   return feed;

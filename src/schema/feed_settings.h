@@ -39,6 +39,9 @@ struct FeedSettings {
   std::vector<std::string> files;
   KafkaSettings kafka;
   bool http = false;
+  /// Whose drift it is: the value of this field in the record that shows it, else `account`.
+  std::string account_field;
+  std::string account;
   /// How long a run that is to end keeps trying through an outage.
   std::chrono::seconds give_up_after{60};
 

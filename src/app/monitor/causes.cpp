@@ -206,6 +206,13 @@ class Finder {
            .details = {command("show " + second)},
            .plan_id = second,
            .feed = first});
+    } else if (name == tallied::incompatible_sources) {
+      add({.key = "source of " + first,
+           .kind = "incompatible_schema",
+           .summary = fmt::format("The source of {} sent {} within a day", first,
+                                  counted(amount, "incompatible schema")),
+           .details = {command("history")},
+           .table = first});
     } else if (name == tallied::refused_schemas) {
       add({.key = first,
            .kind = "incompatible_schema",

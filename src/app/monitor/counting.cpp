@@ -68,6 +68,9 @@ class LedgerCount {
       tally_.add({tallied::manual_changes}, entry.at);
       return note(entry);
     }
+    if (event == "incompatible") {
+      return tally_.note({tallied::incompatible_sources, to_string(entry.table)}, entry.at);
+    }
     if (event != "applied" && event != "failed" && event != "rolled_back" && event != "undo_failed")
       return;
 
@@ -130,28 +133,52 @@ class LedgerCount {
   std::map<int64_t, double> deploy_times_;
 };
 
+// A feed whose records come with schemas keeps those beside the versions of its table's fields.
+constexpr std::string_view source_suffix = "-source";
+
+bool is_from_a_feed(const state::SchemaVersion& version) {
+  return version.source != "registered" && version.source != "followed";
+}
+
+bool is_a_feeds_source(const state::SchemaVersion& version) {
+  return is_from_a_feed(version) && version.subject.ends_with(source_suffix);
+}
+
 // A version that a feed met or that `watch` followed is recorded whatever its subject's level.
 bool breaks_its_level(Registry& registry, const state::SchemaVersion& version) {
-  const bool followed = version.source == "followed";
-  // A feed's schema allows any other field, so to the letter each new one would be a conflict.
-  const bool only_adds = std::ranges::all_of(
-      version.changes, [](const contract::FieldChange& it) { return it.kind == "added"; });
-  if (version.source == "registered" || (only_adds && !followed)) return false;
+  if (version.source == "registered") return false;
+  // A table's schema allows any other field, so to the letter each new one would be a conflict.
+  const bool of_a_table = is_from_a_feed(version) && !is_a_feeds_source(version);
+  const auto is_other = [](const contract::FieldChange& change) { return change.kind != "added"; };
+  if (of_a_table && (std::ranges::none_of(version.changes, is_other) ||
+                     registry.state().version(version.subject + std::string(source_suffix)))) {
+    return false;
+  }
   const auto earlier = registry.state().versions(version.subject, 1, version.version);
   if (earlier.empty()) return false;
   try {
     const auto conflicts = contract::conflicts(*registry.read(version), *registry.read(earlier[0]),
                                                registry.level(version.subject));
     return std::ranges::any_of(conflicts, [&](const contract::Conflict& conflict) {
-      return followed || std::ranges::any_of(version.changes, [&](const auto& change) {
-               return change.kind != "added" && change.field == conflict.reason.field;
-             });
+      return !of_a_table || std::ranges::any_of(version.changes, [&](const auto& change) {
+        return is_other(change) && change.field == conflict.reason.field;
+      });
     });
   } catch (const Error& error) {
     // Schemas that are too large to compare must not hold up the counting of all after them.
     if (!error.code().starts_with("contract.")) throw;
     return false;
   }
+}
+
+void count_version(Registry& registry, const state::SchemaVersion& version, state::Tally& tally) {
+  const std::string& feed = version.feed.empty() ? version.subject : version.feed;
+  const Instant at = version.recorded_at;
+  if (breaks_its_level(registry, version)) tally.add({tallied::incompatible, feed}, at);
+  if (version.changes.empty() || is_a_feeds_source(version)) return;
+  const auto added = std::ranges::count(version.changes, "added", &contract::FieldChange::kind);
+  tally.add({tallied::diffs, feed, version.account}, at);
+  tally.add({tallied::fields_added, feed, version.account}, at, static_cast<double>(added));
 }
 
 void count_versions(Session& session) {
@@ -161,13 +188,7 @@ void count_versions(Session& session) {
     session.store().connection().transact([&] {
       state::Tally tally;
       for (const state::SchemaVersion& version : registry.state().uncounted(page)) {
-        const std::string& feed = version.feed.empty() ? version.subject : version.feed;
-        const auto added =
-            std::ranges::count(version.changes, "added", &contract::FieldChange::kind);
-        const Instant at = version.recorded_at;
-        if (!version.changes.empty()) tally.add({tallied::diffs, feed, version.account}, at);
-        tally.add({tallied::fields_added, feed, version.account}, at, static_cast<double>(added));
-        if (breaks_its_level(registry, version)) tally.add({tallied::incompatible, feed}, at);
+        count_version(registry, version, tally);
         registry.state().set_counted(version);
       }
       state::Counters(session.store()).add(tally);

@@ -29,8 +29,9 @@ constexpr auto backfill_bytes = "backfill_bytes";
 constexpr auto backfill_cost = "backfill_cost";
 constexpr auto manual_changes = "manual_changes";
 
-/// These are kept only for a day. By subject; by feed and plan; by the number of a ledger entry.
+/// These are kept only for a day. By subject; by table; by feed and plan; by a ledger entry.
 constexpr auto refused_schemas = "refused_schemas";
+constexpr auto incompatible_sources = "incompatible_sources";
 constexpr auto errors_after_plan = "errors_after_plan";
 constexpr auto noteworthy_entry = "noteworthy_entry";
 
