@@ -16,7 +16,8 @@
 namespace drumlin::app {
 namespace {
 
-// Each page is a transaction, which other writers wait for.
+// Each page is a transaction, which other writers wait for. The first is counted even after Ctrl-C,
+// so that a command that is stopped still tells of its work.
 constexpr int64_t page = 500;
 constexpr auto ledger_mark = "ledger counted";
 constexpr std::chrono::hours after_migration{1};
@@ -41,8 +42,8 @@ class LedgerCount {
 
   void run() {
     // Most calls find nothing new, and need not wait for another writer to learn that.
-    while (!standing_.entries_after(reached(), 1).empty()) {
-      stop_if_interrupted();
+    for (bool first = true; !standing_.entries_after(reached(), 1).empty(); first = false) {
+      if (!first) stop_if_interrupted();
       store_.connection().transact([&] { count_page(); });
     }
   }
@@ -183,8 +184,8 @@ void count_version(Registry& registry, const state::SchemaVersion& version, stat
 
 void count_versions(Session& session) {
   Registry registry(session);
-  while (!registry.state().uncounted(1).empty()) {
-    stop_if_interrupted();
+  for (bool first = true; !registry.state().uncounted(1).empty(); first = false) {
+    if (!first) stop_if_interrupted();
     session.store().connection().transact([&] {
       state::Tally tally;
       for (const state::SchemaVersion& version : registry.state().uncounted(page)) {
