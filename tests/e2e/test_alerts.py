@@ -34,7 +34,7 @@ def either_state(request, drumlin):
 
 
 def ingest(drumlin, *records, table="leads", status=0):
-    lines = "".join(f"{json.dumps(record)}\n" for record in records)
+    lines = "".join(f"{each if isinstance(each, str) else json.dumps(each)}\n" for each in records)
     return drumlin.json("ingest", "-", "--table", table, stdin=lines, status=status)
 
 
@@ -75,17 +75,16 @@ def test_a_failed_migration_pages_without_the_value_that_failed_it(drumlin, ware
     table = f"{warehouse.schema}.target"
     warehouse.ddl(f"CREATE TABLE {table} (id {{bigint}}, tel {{text}}){{storage}}")
     warehouse.sql(f"INSERT INTO {table} VALUES (1, 'private-value')")
-    drumlin.write("models/add.sql", f"INSERT INTO {table} (id, tel) SELECT 2, CAST(8 AS BIGINT)")
-    (plan,) = drumlin.json("plan")["plans"]
-    drumlin("approve", plan["id"])
-    assert "private-value" in drumlin("apply", plan["id"], status=1).stdout
-    drumlin("run", status=None)
+    drumlin.write("models/add.sql", f"INSERT INTO {table} (id, tier) SELECT 2, 8")
+    query = "SELECT * FROM {table} WHERE CAST(tel AS BIGINT) < 0"
+    check = f'[[policy.assertion]]\nname = "numbers"\nsql = "{query}"\n'
+    drumlin.write("drumlin.toml", inbox.settings() + check)
+    for _ in range(2):
+        assert "private-value" in drumlin("run", status=1).stdout
     assert inbox.told() == [("firing", "page", "migration_failed")]
-    assert "Code: migrate.values-do-not-convert" in inbox.webhook[0]["details"]
+    assert "Code: migrate.rehearsal-failed" in inbox.webhook[0]["details"]
 
     warehouse.sql(f"TRUNCATE TABLE {table}")
-    drumlin("approve", plan["id"])
-    assert len(inbox.webhook) == 1
     drumlin("run")
     assert inbox.told()[1:] == [("resolved", "page", "migration_failed")]
     told = json.dumps([inbox.slack, inbox.pagerduty, inbox.webhook, drumlin.json("alerts", "list")])
@@ -102,7 +101,7 @@ def test_a_rollback_pages_if_a_canary_asked_for_it_and_not_if_a_person_did(druml
     ingest(drumlin, {"id": 4, "tier": "b"})
     (page,) = [each for each in inbox.webhook if each["level"] == "page"]
     assert page["summary"].endswith("failed a check, and was rolled back")
-    assert "Failed check: no tiers" in page["details"]
+    assert "Failed check: canary no tiers" in page["details"]
     drumlin("reject", page["plan"])
     assert [event["event_action"] for event in inbox.pagerduty] == ["trigger", "resolve"]
 
@@ -134,7 +133,7 @@ def test_warnings_notify_and_do_not_page(drumlin, inbox):
     ingest(drumlin, {"id": 1, "seats": 1})
     ingest(drumlin, {"id": 2, "held": 1})
     ingest(drumlin, {"id": 3, "seats": "many"})
-    ingest(drumlin, ["private-value"], status=4)
+    ingest(drumlin, {"id": 4}, "{private-value", status=4)
     drumlin.write("a.avsc", '"int"')
     drumlin.write("b.avsc", '"string"')
     drumlin("registry", "register", "s", "a.avsc")
@@ -182,7 +181,7 @@ def test_an_accounts_churn_adds_up_across_feeds(drumlin, inbox):
 def test_turning_alerts_on_tells_of_nothing_that_came_before(drumlin, inbox):
     drumlin.write("drumlin.toml", CANARY)
     plan = break_leads(drumlin)
-    ingest(drumlin, {"id": 13}, [], status=4)
+    ingest(drumlin, {"id": 13}, "{broken", status=4)
     ingest(drumlin, {"id": 4, "tier": 1})
     drumlin.write("drumlin.toml", f"[alerts]\nmax_diffs_per_day = 0\n{inbox.settings()}")
     drumlin("reject", plan)
@@ -304,7 +303,7 @@ def test_a_receiver_is_for_the_environments_that_it_names(drumlin, inbox):
     break_leads(drumlin)
     assert drumlin.error("alerts", "test")["code"] == "alerts.no-receiver"
     drumlin.options = ["--env", "prod"]
-    ingest(drumlin, [], table="other", status=4)
+    ingest(drumlin, {"id": 1}, "{broken", table="other", status=4)
     break_leads(drumlin, "deals")
     (message,) = inbox.slack
     assert "[prod] A breaking change to main.deals" in message["text"]
