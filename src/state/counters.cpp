@@ -37,12 +37,8 @@ constexpr std::string_view other = "(other)";
 
 std::string minute_of(Instant at) { return format_instant(at).substr(0, 16); }
 
-// As text that both databases and Prometheus take.
-Series storable(Series series) {
-  for (std::string* label : {&series.first, &series.second}) {
-    *label = std::string(first_characters(printable(*label), max_label_characters));
-  }
-  return series;
+Series storable(const Series& series) {
+  return {series.name, as_label(series.first), as_label(series.second)};
 }
 
 // Each row is a name, two labels, an amount and a time.
@@ -60,15 +56,19 @@ std::vector<Count> counts_of(const std::vector<Values>& rows) {
 
 }  // namespace
 
-void Tally::add(Series series, Instant at, double amount) {
-  if (amount == 0) return;
-  totals_[storable(series)] += amount;
-  note(std::move(series), at, amount);
+std::string as_label(std::string_view text) {
+  return std::string(first_characters(printable(text), max_label_characters));
 }
 
-void Tally::note(Series series, Instant at, double amount) {
+void Tally::add(const Series& series, Instant at, double amount) {
   if (amount == 0) return;
-  Count& count = by_minute_[{storable(std::move(series)), minute_of(at)}];
+  totals_[storable(series)] += amount;
+  note(series, at, amount);
+}
+
+void Tally::note(const Series& series, Instant at, double amount) {
+  if (amount == 0) return;
+  Count& count = by_minute_[{storable(series), minute_of(at)}];
   count.amount += amount;
   count.latest = std::max(count.latest, at);
 }

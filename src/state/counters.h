@@ -6,6 +6,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -22,6 +23,9 @@ struct Series {
   auto operator<=>(const Series&) const = default;
 };
 
+/// Cut short, and as text that both databases and Prometheus take.
+std::string as_label(std::string_view text);
+
 struct Count {
   Series series;
   double amount = 0;
@@ -36,9 +40,9 @@ constexpr std::chrono::hours recent_span{24};
 class Tally {
  public:
   /// To the total, and to the recent past.
-  void add(Series series, Instant at, double amount = 1);
+  void add(const Series& series, Instant at, double amount = 1);
   /// To the recent past alone, so its labels may take any number of values.
-  void note(Series series, Instant at, double amount = 1);
+  void note(const Series& series, Instant at, double amount = 1);
 
  private:
   friend class Counters;
