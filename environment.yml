@@ -17,6 +17,7 @@ dependencies:
   - libadbc-driver-manager=1.10
   - libcurl=8
   - libduckdb=1.5.1
+  - libiconv=1
   - libpq=18.6
   - libprotobuf=7.35
   - libsqlite=3

@@ -23,7 +23,7 @@ std::string format_of(const BatchColumn& column) {
     case Layout::time: return "ttu";
     case Layout::timestamp:
       return fmt::format("ts{}:{}", type.scale > 6 ? 'n' : 'u', type.zoned ? "UTC" : "");
-    case Layout::text: return "u";
+    case Layout::text: return type.kind == TypeKind::binary ? "z" : "u";
   }
   std::unreachable();
 }

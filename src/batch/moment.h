@@ -16,8 +16,15 @@ struct Moment {
   std::optional<int64_t> offset_seconds;
 };
 
+enum class Spelling : uint8_t {
+  iso,
+  /// Also the other spellings that have one meaning: "2024/1/31", "31 Jan 2024", "Jan 31, 2024",
+  /// "6:05 PM", and an offset that is set apart or written "UTC".
+  usual,
+};
+
 /// Reads a date of the years 1 to 9999, a time of day to the nanosecond, or both.
-std::optional<Moment> parse_moment(std::string_view text);
+std::optional<Moment> parse_moment(std::string_view text, Spelling spelling = Spelling::iso);
 
 /// How many ticks of 10^-fine seconds make one of 10^-coarse seconds.
 constexpr int64_t ticks_per_unit(int fine, int coarse) {

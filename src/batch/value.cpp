@@ -6,7 +6,8 @@ namespace drumlin {
 
 void append_json(std::string& out, Value value) {
   if (value.kind != ValueKind::text) {
-    out += value.text;
+    const bool is_truth = value.untyped && value.kind == ValueKind::boolean;
+    out += is_truth ? (is_true(value) ? "true" : "false") : value.text;
     return;
   }
   thread_local simdjson::builder::string_builder quoted;

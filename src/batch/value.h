@@ -18,6 +18,9 @@ struct Value {
   bool untyped = false;
 };
 
+/// Of a boolean. An untyped one may be in capitals.
+constexpr bool is_true(const Value& value) { return value.text.size() == 4; }
+
 /// Appends the value as JSON.
 void append_json(std::string& out, Value value);
 

@@ -7,6 +7,7 @@
 #include <set>
 #include <vector>
 
+#include "base/base64.h"
 #include "base/text.h"
 #include "batch/moment.h"
 #include "batch/number.h"
@@ -103,7 +104,7 @@ bool survives_parsing(std::string_view json) {
 
 Misfit store_json(BatchColumn& column, size_t row, const Value& value, const ValueRules& rules) {
   std::string quoted;
-  if (value.kind == ValueKind::text) append_json(quoted, value);
+  if (value.kind == ValueKind::text || value.untyped) append_json(quoted, value);
   const std::string_view json = quoted.empty() ? value.text : quoted;
   const JsonShape shape = column.type().shape;
   if (shape != JsonShape::any && json.front() != (shape == JsonShape::array ? '[' : '{'))
@@ -157,9 +158,10 @@ Misfit store_timestamp(BatchColumn& column, size_t row, const Moment& moment) {
   return none;
 }
 
-Misfit store_moment(BatchColumn& column, size_t row, std::string_view text) {
+Misfit store_moment(BatchColumn& column, size_t row, const Value& value) {
   const Type& type = column.type();
-  const std::optional<Moment> moment = parse_moment(text);
+  const std::optional<Moment> moment =
+      parse_moment(value.text, value.untyped ? Spelling::usual : Spelling::iso);
   if (!moment || moment->days.has_value() == (type.kind == TypeKind::time) ||
       moment->nanoseconds.has_value() == (type.kind == TypeKind::date)) {
     return form;
@@ -174,13 +176,50 @@ Misfit store_moment(BatchColumn& column, size_t row, std::string_view text) {
   return none;
 }
 
-// Text in a column that is not of a text type.
-Misfit store_reading(BatchColumn& column, size_t row, std::string_view text) {
+// JSON has no numbers for these, so formats that do write them as text.
+Misfit store_non_finite(BatchColumn& column, size_t row, std::string_view text) {
+  using Limits = std::numeric_limits<double>;
+  if (text != "NaN" && text != "Infinity" && text != "-Infinity") return kind;
+  const double size = text == "NaN" ? Limits::quiet_NaN() : Limits::infinity();
+  column.set_floating(row, text.front() == '-' ? -size : size);
+  return none;
+}
+
+Misfit store_bytes(BatchColumn& column, size_t row, std::string_view text) {
   const Type& type = column.type();
+  const std::optional<std::string> bytes = from_base64(text);
+  if (!bytes) return form;
+  if (type.length && std::ssize(*bytes) > *type.length) return length;
+  if (type.length && type.padded && std::ssize(*bytes) < *type.length) return length;
+  column.set_text(row, *bytes);
+  return none;
+}
+
+// UInt8 was ClickHouse's boolean, and its 1 and 0 still equal true and false.
+Misfit store_truth(BatchColumn& column, size_t row, bool truth) {
+  const Type& type = column.type();
+  if (type.kind == TypeKind::boolean) {
+    column.set_boolean(row, truth);
+  } else if (type.kind == TypeKind::integer && type.bits == 8 && type.is_unsigned) {
+    column.set_integer(row, truth ? 1 : 0);
+  } else {
+    return kind;
+  }
+  return none;
+}
+
+// Text in a column that is not of a text type.
+Misfit store_reading(BatchColumn& column, size_t row, const Value& value, const ValueRules& rules) {
+  const Type& type = column.type();
+  const std::string_view text = value.text;
+  // Some writers of CSV put every cell in quotes.
+  if (value.untyped && text.empty()) return store(column, row, {}, rules);
   switch (type.kind) {
+    case TypeKind::floating: return store_non_finite(column, row, text);
+    case TypeKind::binary: return rules.base64 ? store_bytes(column, row, text) : kind;
     case TypeKind::date:
     case TypeKind::time:
-    case TypeKind::timestamp: return store_moment(column, row, text);
+    case TypeKind::timestamp: return store_moment(column, row, value);
     case TypeKind::uuid:
       if (!is_uuid(text)) return form;
       column.set_text(row, lower(text));
@@ -205,19 +244,20 @@ Misfit store(BatchColumn& column, size_t row, const Value& value, const ValueRul
   switch (column.type().kind) {
     case TypeKind::text:
       if (rules.text_use == TextUse::json) return store_json(column, row, value, rules);
-      if (!is_text && rules.text_use == TextUse::text) return kind;
+      if (!is_text && !value.untyped && rules.text_use == TextUse::text) return kind;
       return store_text(column, row, value.text, rules);
     case TypeKind::json: return store_json(column, row, value, rules);
     case TypeKind::integer:
     case TypeKind::decimal:
     case TypeKind::floating:
-      return value.kind == ValueKind::number ? store_number(column, row, Number(value.text)) : kind;
-    case TypeKind::boolean:
-      if (value.kind != ValueKind::boolean) return kind;
-      column.set_boolean(row, value.text.front() == 't');
-      return none;
-    default: return is_text ? store_reading(column, row, value.text) : kind;
+      if (value.kind == ValueKind::number) return store_number(column, row, Number(value.text));
+      break;
+    default: break;
   }
+  if (is_text || (value.untyped && column.type().kind == TypeKind::enumeration)) {
+    return store_reading(column, row, value, rules);
+  }
+  return value.kind == ValueKind::boolean ? store_truth(column, row, is_true(value)) : kind;
 }
 
 }  // namespace drumlin

@@ -1,6 +1,7 @@
 // Commands that load records.
 #include "app/feed/ingest.h"
 #include "cli/commands.h"
+#include "cli/format_options.h"
 #include "schema/feed_settings.h"
 
 namespace drumlin::cli {
@@ -23,8 +24,7 @@ struct Ingest {
         ->delimiter(',')
         ->take_all()
         ->allow_extra_args(false);
-    command.add_option("--format", settings.format, "json: one object per line")
-        ->option_text("NAME");
+    add_format_options(command, settings);
     command.add_flag("--fail-on-parked", fail_on_parked, "Exit with 3 if a value waits in _extra");
     command.add_flag("--again", request.again, "Load files even if they were loaded before");
     command.add_flag("--adopt", request.adopt, "Take over a table that another state has fed");

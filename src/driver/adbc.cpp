@@ -70,6 +70,11 @@ void keep_loaded(const AdbcEngine& engine) {
 
 }  // namespace
 
+AdbcEngine duckdb_engine(Failure (*classify)(std::string_view message)) {
+  return {"DuckDB", "libduckdb.so", "duckdb_adbc_init",
+          "put libduckdb.so on the library path, or install Drumlin again", classify};
+}
+
 AdbcSource::AdbcSource(AdbcEngine engine, const AdbcOptions& options)
     : engine_(std::move(engine)), database_(new AdbcDatabase{}, release<AdbcDatabaseRelease>) {
   keep_loaded(engine_);
@@ -131,35 +136,62 @@ class Adbc::Statement {
     return changed < 0 ? std::nullopt : std::optional(changed);
   }
 
-  Answer read() {
-    Owned<ArrowArrayStream> owned;
-    ArrowArrayStream* stream = &owned.value;
-    invoke(AdbcStatementExecuteQuery, stream, nullptr);
-    const auto check = [&](int status) {
-      if (status != 0) throw engine_failure(engine_, stream->get_last_error(stream));
-    };
-    Owned<ArrowSchema> schema;
-    check(stream->get_schema(stream, &schema.value));
-    Answer answer;
-    for (const ArrowSchema* column : std::span(schema.value.children, schema.value.n_children)) {
-      answer.names.emplace_back(column->name);
-    }
-    for (;;) {
-      Owned<ArrowArray> batch;
-      check(stream->get_next(stream, &batch.value));
-      if (!batch.value.release) break;
-      append_as_text(schema.value, batch.value, answer.rows);
-    }
+  const ArrowSchema& start_reading() {
+    invoke(AdbcStatementExecuteQuery, &stream_.value, nullptr);
+    check(stream_.value.get_schema(&stream_.value, &schema_.value));
+    return schema_.value;
+  }
+
+  const ArrowArray* next_batch() {
+    if (batch_.value.release) batch_.value.release(&batch_.value);
+    check(stream_.value.get_next(&stream_.value, &batch_.value));
+    if (batch_.value.release) return &batch_.value;
     // A cancelled stream can look like one that has ended.
     if (deadline_.passed()) deadline_.raise();
+    return nullptr;
+  }
+
+  Answer read() {
+    const ArrowSchema& schema = start_reading();
+    Answer answer;
+    for (const ArrowSchema* column : std::span(schema.children, schema.n_children)) {
+      answer.names.emplace_back(column->name);
+    }
+    while (const ArrowArray* batch = next_batch()) append_as_text(schema, *batch, answer.rows);
     return answer;
   }
 
  private:
+  void check(int status) {
+    if (status != 0) throw engine_failure(engine_, stream_.value.get_last_error(&stream_.value));
+  }
+
   const AdbcEngine& engine_;
   Deadline deadline_;
   std::unique_ptr<AdbcStatement, void (*)(AdbcStatement*)> handle_;
+  Owned<ArrowArrayStream> stream_;
+  Owned<ArrowSchema> schema_;
+  Owned<ArrowArray> batch_;
 };
+
+struct Adbc::Cursor::State {
+  explicit State(Adbc& connection) : statement(connection) {}
+
+  Statement statement;
+  const ArrowSchema* schema = nullptr;
+};
+
+Adbc::Cursor::Cursor(Adbc& connection, std::string_view statement)
+    : state_(std::make_unique<State>(connection)) {
+  state_->statement.set_text(statement);
+  state_->schema = &state_->statement.start_reading();
+}
+
+Adbc::Cursor::~Cursor() = default;
+
+const ArrowSchema& Adbc::Cursor::schema() const { return *state_->schema; }
+
+const ArrowArray* Adbc::Cursor::next() { return state_->statement.next_batch(); }
 
 Adbc::Adbc(std::shared_ptr<AdbcSource> source)
     : source_(std::move(source)),

@@ -11,7 +11,9 @@
 
 struct AdbcConnection;
 struct AdbcDatabase;
+struct ArrowArray;
 struct ArrowArrayStream;
+struct ArrowSchema;
 
 namespace drumlin::driver {
 
@@ -28,6 +30,8 @@ struct AdbcEngine {
   /// Sorts the engine's errors, by their text.
   Failure (*classify)(std::string_view message);
 };
+
+AdbcEngine duckdb_engine(Failure (*classify)(std::string_view message));
 
 /// A loaded driver with its options. For DuckDB it is the open file. Safe to share between threads.
 class AdbcSource {
@@ -58,6 +62,23 @@ class Adbc {
 
   struct Answer : Result {
     std::vector<std::string> names;
+  };
+
+  /// A query's rows, a batch at a time. The connection does nothing else while it lasts.
+  class Cursor {
+   public:
+    Cursor(Adbc& connection, std::string_view statement);
+    Cursor(const Cursor&) = delete;
+    Cursor& operator=(const Cursor&) = delete;
+    ~Cursor();
+
+    const ArrowSchema& schema() const;
+    /// Valid until the next call. Null at the end.
+    const ArrowArray* next();
+
+   private:
+    struct State;
+    std::unique_ptr<State> state_;
   };
 
   explicit Adbc(std::shared_ptr<AdbcSource> source);

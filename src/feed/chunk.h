@@ -23,6 +23,10 @@ constexpr size_t max_chunk_bytes = size_t{96} << 20;
 /// One row group of DuckDB, which compresses a smaller batch again with the next.
 constexpr size_t max_chunk_lines = 122'880;
 
+constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+/// Among untyped lines, one that stands for a bad row is this, the reason, this again, and the row.
+constexpr char bad_row_mark = '\x1E';
+
 /// One message of a broker. Its texts are padded, and live as long as its chunk.
 struct Message {
   /// JSON. None for a tombstone.

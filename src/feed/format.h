@@ -23,7 +23,7 @@ class Format {
   virtual bool remembers() const { return false; }
 };
 
-/// Throws usage.unknown-format.
+/// Throws usage.unknown-format, usage.bad-format-option or feed.bad-metadata.
 std::unique_ptr<Format> make_format(const FeedSettings& settings);
 
 }  // namespace drumlin::feed

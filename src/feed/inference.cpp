@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "batch/moment.h"
 #include "batch/number.h"
 #include "schema/fit.h"
 
@@ -36,9 +37,43 @@ Type wider_number(const Type& column, const Evidence& evidence, const Types& typ
   return exact_type(evidence, usual_scale).value_or(Type::text());
 }
 
+void add_moment(Evidence& evidence, std::string_view text) {
+  const std::optional<Moment> moment = parse_moment(text, Spelling::usual);
+  if (!moment || !moment->days) return;
+  ++(!moment->nanoseconds     ? evidence.dates
+     : moment->offset_seconds ? evidence.zoned_timestamps
+                              : evidence.timestamps);
+  evidence.has_nanoseconds =
+      evidence.has_nanoseconds || moment->nanoseconds.value_or(0) % 1000 != 0;
+}
+
+// Cells are all text, so a column of them has another type only if each one spells that.
+std::optional<Type> type_of_cells(const Evidence& evidence) {
+  using enum ValueKind;
+  const int64_t all = evidence.count(text) + evidence.count(number) + evidence.count(boolean);
+  if (all == 0) return evidence.empty > 0 ? std::optional(Type::text()) : std::nullopt;
+  if (evidence.count(number) == all) return number_type(evidence).value_or(Type::text());
+  if (evidence.count(boolean) == all) return Type::boolean();
+  if (evidence.dates == all) return Type::of(TypeKind::date);
+  if (evidence.timestamps != all && evidence.zoned_timestamps != all) return Type::text();
+  return Type::timestamp(evidence.has_nanoseconds ? 9 : 6, evidence.zoned_timestamps == all);
+}
+
 }  // namespace
 
 void Evidence::add(Value value, Misfit misfit) {
+  if (value.untyped) {
+    untyped = true;
+    if (value.text.empty() && misfit == Misfit::none) {
+      ++empty;
+      return;
+    }
+    // One text that is no date settles it.
+    if (value.kind == ValueKind::text &&
+        dates + timestamps + zoned_timestamps == count(value.kind)) {
+      add_moment(*this, value.text);
+    }
+  }
   ++counts.at(static_cast<size_t>(value.kind));
   misfits |= 1U << static_cast<int>(misfit);
   if (value.kind != ValueKind::number) return;
@@ -54,6 +89,10 @@ void Evidence::add(Value value, Misfit misfit) {
 
 std::optional<Inferred> infer(const Evidence& evidence) {
   using enum ValueKind;
+  if (evidence.untyped && evidence.count(nested) == 0) {
+    return type_of_cells(evidence).transform(
+        [](const Type& type) { return Inferred{type, TextUse::any}; });
+  }
   // Of equally common kinds, the first.
   const ValueKind commonest = std::ranges::max(
       {nested, number, boolean, text}, {}, [&](ValueKind kind) { return evidence.count(kind); });

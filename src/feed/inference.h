@@ -23,6 +23,14 @@ struct Evidence {
   bool fractional = false;
   bool beyond_bigint = false;
   bool beyond_double = false;
+  /// Some were untyped. Of their texts, this many are dates, timestamps, and those with an offset.
+  bool untyped = false;
+  int64_t dates = 0;
+  int64_t timestamps = 0;
+  int64_t zoned_timestamps = 0;
+  bool has_nanoseconds = false;
+  /// Empty cells, which any column takes. They are not in `counts`.
+  int64_t empty = 0;
 
   void add(Value value, Misfit misfit);
   int64_t count(ValueKind kind) const { return counts.at(static_cast<size_t>(kind)); }

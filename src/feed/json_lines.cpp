@@ -27,14 +27,14 @@ void add_tombstone(RecordBuilder& out, JsonReader& reader, const Message& messag
 
 }  // namespace
 
-void decode_json_lines(const Chunk& chunk, Records& records) {
+void decode_json_lines(const Chunk& chunk, Records& records, const DeclaredPtr& schema) {
   RecordBuilder out(records);
   JsonReader reader(out);
   out.read_each(chunk, [&](const Text& text) {
     if (text.is_tombstone()) {
       add_tombstone(out, reader, *text.message);
     } else {
-      add_record(out, reader, text.json, *text.schema);
+      add_record(out, reader, text.json, *text.schema ? *text.schema : schema);
     }
   });
 }

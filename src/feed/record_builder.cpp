@@ -25,12 +25,12 @@ void RecordBuilder::begin(std::string_view raw, uint32_t line) {
   discard_pending();
   raw_ = raw;
   line_ = line;
+  set_aside_ = false;
   first_record_ = out_.records.size();
 }
 
 std::string_view RecordBuilder::begin_line(std::string_view& rest, uint32_t& number,
                                            const Chunk& chunk) {
-  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   if (number == 0) {
     // Pages that are never written cost nothing, and growing would hold two copies.
     out_.entries.reserve(max_chunk_bytes / sizeof(Entry));
@@ -46,6 +46,12 @@ std::string_view RecordBuilder::begin_line(std::string_view& rest, uint32_t& num
   // Files that were joined have a mark at each joint.
   if (line.starts_with(byte_order_mark)) line.remove_prefix(byte_order_mark.size());
   if (line.ends_with('\r')) line.remove_suffix(1);
+  if (chunk.untyped && line.starts_with(bad_row_mark)) {
+    const size_t end = line.find(bad_row_mark, 1);
+    begin(line.substr(end + 1), number++);
+    reject("feed.bad-row", std::string(line.substr(1, end - 1)));
+    return {};
+  }
   begin(line, number++);
   return std::ranges::all_of(line, is_blank) ? "" : line;
 }
@@ -71,6 +77,11 @@ void RecordBuilder::reject(std::string code, std::string reason) {
   if (out_.records.size() > first_record_) first_entry_ = out_.records[first_record_].first_entry;
   out_.records.resize(first_record_);
   discard_pending();
+  set_aside(std::move(code), std::move(reason));
+}
+
+void RecordBuilder::set_aside(std::string code, std::string reason) {
+  if (std::exchange(set_aside_, true)) return;
   out_.rejects.push_back({raw_, line_, std::move(code), std::move(reason)});
 }
 

@@ -75,6 +75,9 @@ class RecordBuilder {
 
   /// Takes back all that the text has given, and makes it a dead letter.
   void reject(std::string code, std::string reason);
+  /// Makes the text a dead letter as well, for the part of it that gives no record. The first
+  /// reason counts.
+  void set_aside(std::string code, std::string reason);
   /// Of several with one code and message, only the first is kept.
   void warn(std::string code, std::string message, std::string next_step = {});
 
@@ -135,6 +138,7 @@ class RecordBuilder {
   uint32_t line_ = 0;
   /// The first record of the current text.
   size_t first_record_ = 0;
+  bool set_aside_ = false;
 };
 
 template <class Read>

@@ -30,6 +30,12 @@ struct Entry {
   /// See Value.
   bool untyped : 1 = false;
 
+  void set(Value value) {
+    data = value.text.data();
+    size = static_cast<uint32_t>(value.text.size());
+    kind = value.kind;
+    untyped = value.untyped;
+  }
   Value value() const { return {kind, {data, size}, untyped}; }
 };
 

@@ -74,6 +74,18 @@ void read_target(Section& section, FeedSettings& feed) {
   feed.unavailable_value = section.text("unavailable_value").value_or(feed.unavailable_value);
 }
 
+void read_format(Section& section, FeedSettings& feed) {
+  feed.format = lower(section.text("format").value_or(feed.format));
+  feed.metadata = section.texts("metadata").value_or(Texts());
+  feed.records = section.text("records").value_or("");
+  feed.encoding = section.text("encoding").value_or("");
+  feed.delimiter = section.text("delimiter").value_or("");
+  feed.header_line =
+      static_cast<int>(std::min<int64_t>(section.count("header_line").value_or(0), INT32_MAX));
+  feed.date_order = section.text("date_order").value_or("");
+  feed.decimal_mark = section.text("decimal_mark").value_or("");
+}
+
 FeedSettings read_feed(Section& section, const std::string& name) {
   FeedSettings feed{.name = name};
   read_source(section, feed);
@@ -81,7 +93,7 @@ FeedSettings read_feed(Section& section, const std::string& name) {
   feed.account_field = section.text("account_field").value_or("");
   feed.account = section.text("account").value_or("");
   feed.shape = read_shape(section, feed.key);
-  feed.format = lower(section.text("format").value_or(feed.format));
+  read_format(section, feed);
   return feed;
 }
 
@@ -100,6 +112,7 @@ void read_feeds(Section& all, Config& config) {
       throw all.bad_value(name, "must have one source",
                           "set one of `files`, `topics` and `http = true`");
     }
+    for (std::string& path : feed.metadata) path = (config.root / path).string();
     config.feeds[name] = std::make_shared<const FeedSettings>(std::move(feed));
   }
 }

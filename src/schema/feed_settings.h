@@ -63,7 +63,7 @@ struct FeedSettings {
   /// How CSV is written. What is left empty, or 0, is found from the file.
   std::string delimiter;
   int header_line = 0;
-  /// "dmy", "mdy" or "ymd".
+  /// "dmy" or "mdy".
   std::string date_order;
   /// "." or ",".
   std::string decimal_mark;

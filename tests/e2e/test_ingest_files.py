@@ -1,6 +1,5 @@
 """Files as they are saved, lines that cannot be read, and loading each line once."""
 
-import gzip
 import json
 import random
 import subprocess
@@ -32,22 +31,8 @@ def test_a_file_saved_on_windows_and_standard_input_load_alike(feed, drumlin):
 
 
 @pytest.mark.engines("duckdb")
-def test_another_format_gets_one_error(feed, drumlin, warehouse):
-    for content, words in [
-        (json.dumps(RECORDS).encode(), "JSON array"),
-        (json.dumps(RECORDS, indent=2).encode(), "JSON array"),
-        (b'[\n{"id":1},\n{"id":2}\n]\n', "JSON array"),
-        (b'{"id":1},\n{"id":2},\n{"id":3}\n', "commas"),
-        (json.dumps(RECORDS[0], indent=2).encode(), "several lines"),
-        (LINES.encode("utf-16"), "UTF-16"),
-        (LINES.encode("utf-16-be"), "UTF-16"),
-        (LINES.replace("\n", "\r").encode(), "CR"),
-        (gzip.compress(LINES.encode()), "compressed"),
-        (b"id,name\n1,a\n", "no JSON object"),
-    ]:
-        error = feed.ingest(drumlin.write("a.json", content), status=1)["error"]
-        assert error["code"] == "feed.not-json-lines"
-        assert words in error["message"]
+def test_a_wrong_format_or_path_loads_nothing(feed, drumlin, warehouse):
+    drumlin.write("a.json", LINES)
     assert (
         feed.ingest("a.json", "--format", "xml", status=2)["error"]["code"]
         == "usage.unknown-format"

@@ -11,7 +11,6 @@
 #include "base/text.h"
 #include "feed/json_lines.h"
 #include "feed/memory.h"
-#include "feed/other_formats.h"
 #include "load/feed/write.h"
 
 namespace drumlin::app {
@@ -106,7 +105,6 @@ void FeedPipeline::load_chunk(Worker& worker) {
   const feed::Chunk& chunk = worker.chunk;
   const feed::Records& records = worker.records;
   feed::decode_json_lines(chunk, worker.records);
-  if (chunk.offset == 0) feed::refuse_other_formats(chunk, records, file_);
 
   source_.prefer_chunks_of(chunk.text.size() * chunk_values / (records.entries.size() + 1));
 

@@ -1,17 +1,17 @@
-// A file or a stream, read as chunks of whole lines.
+// A file or a stream, read as chunks of whole lines. Whatever its container, offsets and digests
+// are those of the JSON Lines that it becomes.
 #pragma once
 
 #include <algorithm>
 #include <atomic>
 #include <cstdint>
-#include <memory>
-#include <span>
+#include <optional>
 #include <stop_token>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "feed/chunk.h"
+#include "feed/files/input.h"
 #include "schema/feed_settings.h"
 
 namespace drumlin::feed {
@@ -24,47 +24,59 @@ struct Extent {
   int64_t lines = 0;
 };
 
-/// Throws file.unreadable if a LineSource could not open the path.
-void require_readable(const std::string& path);
-
-/// For one thread at a time.
+/// For one thread at a time. Reading throws what open_lines and its result do.
 class LineSource {
  public:
   /// "-" is standard input. Throws file.unreadable.
-  explicit LineSource(std::string path, const FeedSettings& settings = {});
+  explicit LineSource(std::string path, FeedSettings settings = {});
   LineSource(const LineSource&) = delete;
   LineSource& operator=(const LineSource&) = delete;
-  ~LineSource();
 
   /// False for standard input and pipes, which can be read only once.
   bool is_file() const { return is_file_; }
-  /// The digest of a stretch of a file, or nothing if the file ends before it does.
-  std::string digest_of(const Extent& extent) const;
-  /// Stretches of a file to pass over, in order.
-  void skip(std::vector<Extent> extents, bool /*hand_over*/ = false) {
-    skips_ = std::move(extents);
-  }
+  /// The digest of a stretch of a file, or nothing if the file ends before it does. Asking in the
+  /// order of the stretches reads the file once.
+  std::string digest_of(const Extent& extent);
+  /// Stretches of a file that are loaded, in order. They are passed over or, with `hand_over`, come
+  /// as chunks of their own that are marked as loaded.
+  void skip(std::vector<Extent> extents, bool hand_over = false);
 
-  /// Sets the size of the next chunks, within the bounds above. Safe on any thread.
+  /// Sets the size of the next chunks, within Chunk's bounds. Safe on any thread.
   void prefer_chunks_of(size_t bytes) {
     chunk_bytes_ = std::clamp(bytes, first_chunk_bytes, max_chunk_bytes);
   }
 
-  /// False at the end, or once told to stop. A stream's lines are handed over within a second of
-  /// arriving.
+  /// False at the end, or once told to stop, which is for good. A stream's lines are handed over
+  /// within a second of arriving.
   bool read(Chunk& chunk, const std::stop_token& stop = {});
   bool finished() const { return at_end_ && carried_.empty(); }
+  /// From 0 to 1. None for a stream. Safe on any thread.
+  std::optional<double> fraction_read() const {
+    return is_file_ ? std::optional(fraction_.load()) : std::nullopt;
+  }
 
  private:
-  void pass_skipped();
-  size_t read_some(std::span<char> into, int64_t offset) const;
-  bool wait_for_input() const;
+  std::string name() const { return path_ == "-" ? "standard input" : path_; }
+  bool fill(Chunk& chunk);
+  /// Says how many bytes lie before the next edge of a loaded stretch.
+  size_t pass_skipped(Chunk& chunk);
+  void check_archive();
 
   std::string path_;
-  int descriptor_;
-  bool is_file_ = false;
+  FeedSettings settings_;
+  std::stop_token stop_;
+  /// Until the first read, which makes `lines_` of it.
+  InputPtr bytes_;
+  InputPtr lines_;
+  bool is_file_;
+  /// A second reading, for digests, and how far it is.
+  InputPtr checked_;
+  int64_t checked_offset_ = 0;
+  bool archive_checked_ = false;
   std::atomic<size_t> chunk_bytes_ = first_chunk_bytes;
+  std::atomic<double> fraction_ = 0;
   std::vector<Extent> skips_;
+  bool hand_over_ = false;
   size_t next_skip_ = 0;
   int64_t offset_ = 0;
   int64_t line_ = 1;
@@ -73,5 +85,8 @@ class LineSource {
   bool within_line_ = false;
   bool at_end_ = false;
 };
+
+/// A request's body as one chunk. Throws request.too-large if it becomes more than `limit` bytes.
+Chunk read_body(std::string body, const FeedSettings& settings, size_t limit = max_chunk_bytes);
 
 }  // namespace drumlin::feed

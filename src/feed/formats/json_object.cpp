@@ -30,8 +30,8 @@ std::string_view JsonObject::text(std::string_view name) const {
   return value.kind == ValueKind::text ? value.text : "";
 }
 
-std::optional<int64_t> JsonObject::integer(std::string_view name) const {
-  const std::string_view digits = (*this)[name].text;
+std::optional<int64_t> integer_of(const Value& value) {
+  const std::string_view digits = value.text;
   int64_t number = 0;
   const auto [end, error] = std::from_chars(digits.begin(), digits.end(), number);
   return error == std::errc() && end == digits.end() ? std::optional(number) : std::nullopt;
@@ -48,6 +48,7 @@ JsonObject JsonSplitter::members(std::string_view object) {
   JsonReader::Object source;
   check(document.get_object().get(source));
   JsonObject result;
+  result.source = object;
   for (auto field : source) {
     Member& member = result.emplace_back();
     check(reader_->read_key(field, member.name));

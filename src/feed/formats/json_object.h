@@ -25,15 +25,20 @@ constexpr bool is_array(const Value& value) {
   return value.kind == ValueKind::nested && value.text.front() == '[';
 }
 
+/// If it is a whole number, or text that spells one.
+std::optional<int64_t> integer_of(const Value& value);
+
 /// The members of an object, in their order. They last as long as the records.
 struct JsonObject : std::vector<Member> {
+  /// The object as it was written.
+  std::string_view source;
+
   bool has(std::string_view name) const;
   /// The last member of that name, or null.
   Value operator[](std::string_view name) const;
   /// Its characters if it is text, and otherwise nothing.
   std::string_view text(std::string_view name) const;
-  /// If it is a whole number, or text that spells one.
-  std::optional<int64_t> integer(std::string_view name) const;
+  std::optional<int64_t> integer(std::string_view name) const { return integer_of((*this)[name]); }
 };
 
 /// Each method takes JSON that is followed by padding, as a chunk's texts and their nested values

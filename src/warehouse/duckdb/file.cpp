@@ -57,9 +57,7 @@ void DuckDbFile::open() {
   std::shared_ptr<driver::AdbcSource> source = shared.lock();
   if (!source) {
     shared = source = std::make_shared<driver::AdbcSource>(
-        driver::AdbcEngine{"DuckDB", "libduckdb.so", "duckdb_adbc_init",
-                           "put libduckdb.so on the library path, or install Drumlin again",
-                           classify},
+        driver::duckdb_engine(classify),
         // Each checkpoint compresses a table's last row group again, which at the usual 16 MB
         // makes a load in batches several times slower.
         driver::AdbcOptions{{"path", path_},

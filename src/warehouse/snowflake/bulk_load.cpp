@@ -71,6 +71,13 @@ void append_value(std::string& csv, const BatchColumn& column, size_t row) {
       if (type.zoned) csv += "+00:00";
       break;
     case Layout::text:
+      if (type.kind == TypeKind::binary) {
+        csv += '"';
+        for (const char byte : column.text(row))
+          fmt::format_to(out, "{:02x}", static_cast<uint8_t>(byte));
+        csv += '"';
+        break;
+      }
       fmt::format_to(out, "\"{}\"", replace_all(column.text(row), "\"", "\"\""));
       break;
   }
@@ -94,7 +101,10 @@ std::string copy_of(const Dialect& dialect, const TableName& table, const Batch&
   for (const BatchColumn& column : batch.columns()) {
     const std::string field = fmt::format("${}", values.size() + 1);
     const bool json = column.type().kind == TypeKind::json;
-    values.push_back(json ? fmt::format("PARSE_JSON({})", field) : field);
+    const bool binary = column.type().kind == TypeKind::binary;
+    values.push_back(json     ? fmt::format("PARSE_JSON({})", field)
+                     : binary ? fmt::format("TO_BINARY({}, 'HEX')", field)
+                              : field);
   }
   return fmt::format(copy_statement, dialect.quote(table), dialect.quote_list(batch.column_names()),
                      fmt::join(values, ", "), staged);
