@@ -20,6 +20,7 @@ dependencies:
   - libiconv=1
   - libpq=18.6
   - libprotobuf=7.35
+  - librdkafka=2.14
   - libsqlite=3
   - openssl=3
   - simdjson=4.6

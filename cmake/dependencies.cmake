@@ -17,6 +17,7 @@ find_package(ZLIB REQUIRED)
 find_library(ICONV_LIBRARY iconv REQUIRED)
 find_package(zstd REQUIRED)
 find_package(PkgConfig REQUIRED)
+pkg_check_modules(rdkafka REQUIRED IMPORTED_TARGET rdkafka)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 
 # Not linked: it is opened on first use, so that commands which need no DuckDB start quickly.

@@ -6,6 +6,7 @@ import pytest
 from harness.clients import client_for
 from harness.feeds import Feed
 from harness.program import Drumlin
+from harness.topics import Topics
 
 ENGINES = ["duckdb", "postgres", "clickhouse", "snowflake"]
 
@@ -41,6 +42,12 @@ def warehouse(request, drumlin):
 def feed(drumlin, warehouse):
     """A table in the warehouse's schema, which does not exist yet."""
     return Feed(drumlin, warehouse)
+
+
+@pytest.fixture
+def topics(feed):
+    """The test broker, for a feed `crm` into that table."""
+    return Topics(feed)
 
 
 @pytest.fixture(scope="session")

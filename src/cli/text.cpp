@@ -101,48 +101,6 @@ std::string to_text(const app::QueryResult& result) {
   return grid(lines, "") + (result.more ? "There are more rows: raise --limit to see them.\n" : "");
 }
 
-std::string to_text(const app::IngestResult& result) {
-  std::string text =
-      fmt::format("{}  loaded {} in {:.2f} s", toned(Tone::strong, to_string(result.table)),
-                  counted(result.rows, "row"), result.elapsed.count());
-  if (result.rows >= 10'000) {
-    text +=
-        fmt::format(" ({}/s)", fmt::group_digits(static_cast<int64_t>(result.rows_per_second())));
-  }
-  text += '\n';
-  for (const app::IngestedFile& file : result.files) {
-    if (file.lines_skipped == 0) continue;
-    text += fmt::format("  skipped {} of {}: loaded before (--again reloads them)\n",
-                        counted(file.lines_skipped, "line"), printable(file.file));
-  }
-  for (const plan::Plan& plan : result.applied) {
-    text += fmt::format("  {} plan {}\n{}", toned(Tone::good, "applied"), plan.id,
-                        changes_text(plan.changes, "    "));
-  }
-  for (const plan::Plan& plan : result.waiting) {
-    text += fmt::format("  {} plan {}\n{}", toned(Tone::caution, "waiting:"), plan.id,
-                        changes_text(plan.changes, "    "));
-  }
-  if (result.values_parked > 0) {
-    text += fmt::format("  {} {} in _extra\n", toned(Tone::caution, "parked"),
-                        counted(result.values_parked, "value"));
-    std::vector<std::vector<GridCell>> rows;
-    for (const app::ParkedField& parked : result.parked) {
-      rows.push_back(
-          {{parked.field, Tone::strong},
-           {counted(parked.values, "value")},
-           {parked.reason},
-           {fmt::format("first at {}:{}", parked.first.file, parked.first.line), Tone::faint}});
-    }
-    text += grid(rows, "    ");
-  }
-  if (result.dead_letters > 0) {
-    text += fmt::format("  {} {}\n", toned(Tone::bad, "kept"),
-                        counted(result.dead_letters, "dead letter"));
-  }
-  return text;
-}
-
 std::string to_text(const std::vector<state::KeptLetter>& letters) {
   if (letters.empty()) return "There are no dead letters.\n";
   return joined(letters, "", [](state::KeptLetter letter) {

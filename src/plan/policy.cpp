@@ -27,6 +27,9 @@ Verdict by_default(const Policy& policy, const Change& change, const Circumstanc
     return Verdict{Decision::review, fmt::format("default: {} needs review", what)};
   };
   if (change.change_class >= ChangeClass::breaking) return review(fmt::format("a {} change", name));
+  // Other writers' inserts may have no list of columns, and no value needs this one.
+  if (change.kind == "add_column" && equal_ignoring_case(change.column, "_drumlin_batch"))
+    return review("adding a column for Drumlin's own use");
   if (policy.production) {
     if (circumstances.origin == Origin::Kind::model) return review("a model's change outside dev");
     if (circumstances.foreign) {

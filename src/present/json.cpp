@@ -148,44 +148,6 @@ std::string to_json(const app::QueryResult& result) {
       {{"columns", result.columns}, {"rows", list(result.rows, row_json)}, {"more", result.more}});
 }
 
-std::string to_json(const app::IngestResult& result) {
-  const auto file_json = [](const app::IngestedFile& file) -> Json {
-    return {{"file", file.file}, {"rows", file.rows}, {"lines_skipped", file.lines_skipped}};
-  };
-  const auto parked_json = [](const app::ParkedField& parked) -> Json {
-    return {{"field", parked.field},
-            {"values", parked.values},
-            {"reason", parked.reason},
-            {"file", parked.first.file},
-            {"line", parked.first.line}};
-  };
-  return document({{"table", to_string(result.table)},
-                   {"rows", result.rows},
-                   {"seconds", result.elapsed.count()},
-                   {"files", list(result.files, file_json)},
-                   {"applied", list(result.applied, plan_json)},
-                   {"waiting", list(result.waiting, plan_json)},
-                   {"values_parked", result.values_parked},
-                   {"parked", list(result.parked, parked_json)},
-                   {"dead_letters", result.dead_letters},
-                   {"first_dead_letters", list(result.first_dead_letters, diagnostic_json)},
-                   {"diagnostics", list(result.warnings, diagnostic_json)}});
-}
-
-std::string to_json(const std::vector<state::KeptLetter>& letters) {
-  const auto letter_json = [](const state::KeptLetter& letter) -> Json {
-    const Diagnostic& why = letter.why;
-    return {{"table", letter.table},
-            {"file", why.place.file},
-            {"line", why.place.line},
-            {"code", why.code},
-            {"reason", why.message},
-            {"raw", why.evidence},
-            {"kept_at", format_instant(letter.kept_at)}};
-  };
-  return document({{"dead_letters", list(letters, letter_json)}});
-}
-
 std::string to_json(const app::PlanReport& report) {
   return document({{"plans", list(report.plans, stored_json)},
                    {"diagnostics", list(report.diagnostics, diagnostic_json)}});

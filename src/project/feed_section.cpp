@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <memory>
 #include <ranges>
 #include <utility>
@@ -16,6 +17,7 @@ namespace {
 using Texts = std::vector<std::string>;
 
 constexpr int64_t longest_wait = INT32_MAX;
+constexpr int64_t longest_batch_ms = 3'600'000;
 
 std::map<std::string, std::string> read_texts(Section& section, std::string_view key) {
   std::map<std::string, std::string> texts;
@@ -33,6 +35,8 @@ KafkaSettings read_kafka(Section& section) {
                       .group = section.text("group").value_or(""),
                       .from_latest = section.choice("start", start, {"earliest", "latest"}) == 1,
                       .properties = read_texts(section, "consumer")};
+  if (const auto wait = section.count("batch_ms"))
+    kafka.batch_wait = std::chrono::milliseconds(std::min(*wait, longest_batch_ms));
   for (const std::string& topic : kafka.topics) {
     const auto legal = [](char c) {
       return is_letter(c) || is_digit(c) || std::string_view("._-").contains(c);
@@ -42,8 +46,8 @@ KafkaSettings read_kafka(Section& section) {
                             "a pattern is a regular expression that starts with ^");
   }
   for (const std::string& key : section.keys()) {
-    const bool of_kafka =
-        std::ranges::contains(Texts{"kafka", "registry", "group", "start", "consumer"}, key);
+    const bool of_kafka = std::ranges::contains(
+        Texts{"kafka", "registry", "group", "start", "batch_ms", "consumer"}, key);
     if (of_kafka && kafka.topics.empty())
       throw section.bad_value(key, "is for a feed from Kafka", "set `topics` too");
   }
@@ -63,8 +67,7 @@ void read_target(Section& section, FeedSettings& feed) {
   feed.tables = read_texts(section, "tables");
   feed.key = section.texts("key").value_or(Texts());
   if (const auto mode = section.text("mode")) {
-    feed.mode =
-        static_cast<FeedMode>(section.choice("mode", *mode, {"append", "current", "history"}));
+    feed.mode = static_cast<FeedMode>(section.choice("mode", *mode, mode_names()));
   }
   for (const auto& [key, fields] : {std::pair("track", &feed.track), {"ignore", &feed.ignore}}) {
     *fields = section.texts(key).value_or(Texts());
@@ -107,7 +110,7 @@ void read_feeds(Section& all, Config& config) {
     }
     FeedSettings feed;
     all.section(name, [&](Section& section) { feed = read_feed(section, name); });
-    const bool sources[] = {!feed.files.empty(), !feed.kafka.topics.empty(), feed.http};
+    const std::array sources{!feed.files.empty(), !feed.kafka.topics.empty(), feed.http};
     if (std::ranges::count(sources, true) != 1) {
       throw all.bad_value(name, "must have one source",
                           "set one of `files`, `topics` and `http = true`");
@@ -115,6 +118,15 @@ void read_feeds(Section& all, Config& config) {
     for (std::string& path : feed.metadata) path = (config.root / path).string();
     config.feeds[name] = std::make_shared<const FeedSettings>(std::move(feed));
   }
+}
+
+const std::vector<std::string>& mode_names() {
+  static const Texts names{"append", "current", "history"};
+  return names;
+}
+
+FeedMode mode_named(const std::string& name) {
+  return static_cast<FeedMode>(std::ranges::find(mode_names(), name) - mode_names().begin());
 }
 
 const FeedSettings& feed_named(const Config& config, const std::string& name) {

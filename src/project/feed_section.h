@@ -12,6 +12,11 @@ namespace drumlin::project {
 /// Reads each [feed.NAME] of `all`.
 void read_feeds(Section& all, Config& config);
 
+/// By FeedMode.
+const std::vector<std::string>& mode_names();
+/// `name` is one of those.
+FeedMode mode_named(const std::string& name);
+
 /// Throws feed.unknown-feed.
 const FeedSettings& feed_named(const Config& config, const std::string& name);
 

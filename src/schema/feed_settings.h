@@ -28,6 +28,8 @@ struct KafkaSettings {
   std::string group;
   /// A topic that was never loaded starts at the group's offsets or, with none, at its end.
   bool from_latest = false;
+  /// The least time between batches that are not full.
+  std::chrono::milliseconds batch_wait{250};
   /// librdkafka's own.
   std::map<std::string, std::string> properties;
 };

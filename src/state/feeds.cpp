@@ -4,11 +4,16 @@
 
 #include <algorithm>
 #include <array>
+#include <nlohmann/json.hpp>
+#include <set>
 
 #include "base/digest.h"
 #include "driver/url.h"
 
 namespace drumlin::state {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Reading, feed, table, format, mode, key)
+
 namespace {
 
 constexpr auto format = std::to_array<std::string_view>({
@@ -21,7 +26,30 @@ constexpr auto format = std::to_array<std::string_view>({
       source TEXT NOT NULL, line BIGINT NOT NULL, byte_offset BIGINT NOT NULL,
       code TEXT NOT NULL, reason TEXT NOT NULL, raw TEXT NOT NULL, kept_at TEXT NOT NULL,
       PRIMARY KEY (environment, table_name, id)))",
+    "ALTER TABLE drumlin_dead_letters ADD COLUMN feed TEXT NOT NULL DEFAULT ''",
+    "ALTER TABLE drumlin_dead_letters ADD COLUMN reading TEXT NOT NULL DEFAULT '{}'",
+    "ALTER TABLE drumlin_dead_letters ADD COLUMN kind TEXT NOT NULL DEFAULT 'line'",
+    "ALTER TABLE drumlin_dead_letters ADD COLUMN message_key TEXT NOT NULL DEFAULT ''",
+    "ALTER TABLE drumlin_dead_letters ADD COLUMN value_header TEXT NOT NULL DEFAULT ''",
+    "ALTER TABLE drumlin_dead_letters ADD COLUMN key_header TEXT NOT NULL DEFAULT ''",
+    "ALTER TABLE drumlin_dead_letters ADD COLUMN replay TEXT NOT NULL DEFAULT ''",
+    "CREATE INDEX drumlin_dead_letters_by_replay ON drumlin_dead_letters (environment, replay)",
 });
+
+// By DeadLetter::Kind.
+constexpr auto kinds = std::to_array<std::string_view>({"line", "message", "tombstone"});
+
+constexpr std::string_view chosen =
+    "environment = $1 AND $2 IN ('', table_name) AND $3 IN ('', feed)";
+
+// A replayed batch is held in memory whole.
+constexpr int64_t replay_bytes = int64_t{32} << 20;
+constexpr int64_t replay_letters = 5'000;
+
+Values choice(Store& store, const std::optional<TableName>& table, const std::string& feed) {
+  store.upgrade("feeds", format);
+  return {store.environment(), table ? to_string(*table) : "", feed};
+}
 
 // Any bytes as text that both databases take, and that a person can still read.
 std::string escaped(std::string_view bytes) {
@@ -39,22 +67,20 @@ std::string escaped(std::string_view bytes) {
 }  // namespace
 
 std::vector<KeptLetter> dead_letters(Store& store, const std::optional<TableName>& table,
-                                     int64_t limit) {
-  store.upgrade("feeds", format);
+                                     int64_t limit, const std::string& feed) {
   std::vector<KeptLetter> letters;
   for (const Values& row : store.connection().run(
-           fmt::format(
-               "SELECT table_name, source, line, code, reason, raw, kept_at "
-               "FROM drumlin_dead_letters WHERE environment = $1 AND $2 IN ('', table_name) "
-               "ORDER BY kept_at DESC, byte_offset DESC LIMIT {}",
-               limit),
-           {store.environment(), table ? to_string(*table) : ""})) {
+           fmt::format("SELECT table_name, source, line, code, reason, raw, kept_at, feed "
+                       "FROM drumlin_dead_letters WHERE {} "
+                       "ORDER BY kept_at DESC, byte_offset DESC LIMIT {}",
+                       chosen, limit),
+           choice(store, table, feed))) {
     const auto text = [&](size_t at) { return driver::percent_decode(*row[at]); };
     const Diagnostic why{.code = *row[3],
                          .message = text(4),
                          .place = {text(1), static_cast<int>(std::stoll(*row[2]))},
                          .evidence = text(5)};
-    letters.push_back({*row[0], why, parse_instant(*row[6]).value_or(Instant{})});
+    letters.push_back({*row[0], why, parse_instant(*row[6]).value_or(Instant{}), *row[7]});
   }
   std::ranges::reverse(letters);
   return letters;
@@ -65,6 +91,82 @@ int64_t count_dead_letters(Store& store) {
   const std::vector<Values> rows = store.connection().run(
       "SELECT count(*) FROM drumlin_dead_letters WHERE environment = $1", {store.environment()});
   return std::stoll(*rows.at(0).at(0));
+}
+
+std::map<std::string, int64_t> count_dead_letters_by_feed(Store& store) {
+  store.upgrade("feeds", format);
+  std::map<std::string, int64_t> counts;
+  for (const Values& row : store.connection().run(
+           "SELECT feed, count(*) FROM drumlin_dead_letters WHERE environment = $1 GROUP BY feed",
+           {store.environment()})) {
+    counts[*row[0]] = std::stoll(*row[1]);
+  }
+  return counts;
+}
+
+int64_t discard_dead_letters(Store& store, const std::optional<TableName>& table,
+                             const std::string& feed) {
+  return std::ssize(store.connection().run(
+      fmt::format("DELETE FROM drumlin_dead_letters WHERE {} RETURNING 1", chosen),
+      choice(store, table, feed)));
+}
+
+std::vector<Replay> plan_replays(Store& store, const std::optional<TableName>& table,
+                                 const std::string& feed) {
+  struct Filling {
+    std::string id;
+    int64_t letters = 0;
+    int64_t bytes = 0;
+  };
+  const Values parameters = choice(store, table, feed);
+  std::vector<Replay> replays;
+  std::set<std::string> listed;
+  std::map<Values, Filling> filling;
+  store.connection().transact([&] {
+    for (const Values& row : store.connection().run(
+             fmt::format("SELECT table_name, reading, id, replay, length(raw) "
+                         "FROM drumlin_dead_letters WHERE {} ORDER BY kept_at, byte_offset",
+                         chosen),
+             parameters)) {
+      std::string id = *row[3];
+      if (id.empty()) {
+        Filling& batch = filling[{row[0], row[1]}];
+        if (batch.id.empty() || batch.letters == replay_letters || batch.bytes >= replay_bytes)
+          batch = {random_id()};
+        ++batch.letters;
+        batch.bytes += std::stoll(*row[4]);
+        id = batch.id;
+        store.connection().run(
+            "UPDATE drumlin_dead_letters SET replay = $4 "
+            "WHERE environment = $1 AND table_name = $2 AND id = $3",
+            {store.environment(), row[0], row[2], id});
+      }
+      if (listed.insert(id).second)
+        replays.push_back({id, nlohmann::json::parse(*row[1]).get<Reading>()});
+    }
+  });
+  return replays;
+}
+
+std::vector<DeadLetter> letters_of(Store& store, const Replay& replay) {
+  std::vector<DeadLetter> letters;
+  for (const Values& row : store.connection().run(
+           "SELECT source, line, byte_offset, code, reason, raw, kind, message_key, value_header, "
+           "key_header FROM drumlin_dead_letters WHERE environment = $1 AND replay = $2 "
+           "ORDER BY kept_at, byte_offset",
+           {store.environment(), replay.id})) {
+    const auto text = [&](size_t at) { return driver::percent_decode(*row[at]); };
+    const auto kind =
+        static_cast<DeadLetter::Kind>(std::ranges::find(kinds, *row[6]) - kinds.begin());
+    letters.push_back({text(0), std::stoll(*row[1]), std::stoll(*row[2]), *row[3], text(4), text(5),
+                       kind, text(7), text(8), text(9)});
+  }
+  return letters;
+}
+
+void finish_replay(Store& store, const Replay& replay) {
+  store.connection().run("DELETE FROM drumlin_dead_letters WHERE environment = $1 AND replay = $2",
+                         {store.environment(), replay.id});
 }
 
 FeedState::FeedState(Store& store, const TableName& table)
@@ -102,19 +204,23 @@ void FeedState::forget_fields() {
                           {store_.environment(), table_});
 }
 
-void FeedState::keep(std::span<const DeadLetter> letters) {
+void FeedState::keep(std::span<const DeadLetter> letters, const Reading& reading) {
   if (letters.empty()) return;
   const std::string now = format_instant(store_.now());
+  const std::string how =
+      nlohmann::json(reading).dump(-1, ' ', true, nlohmann::json::error_handler_t::replace);
   store_.connection().transact([&] {
     for (const DeadLetter& letter : letters) {
       const std::string id =
           digest(fmt::format("{} {} {}", digest(letter.raw), letter.offset, letter.source));
       store_.connection().run(
-          "INSERT INTO drumlin_dead_letters VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10) "
-          "ON CONFLICT DO NOTHING",
+          "INSERT INTO drumlin_dead_letters VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, "
+          "$12, $13, $14, $15, $16, '') ON CONFLICT (environment, table_name, id) "
+          "DO UPDATE SET code = $7, reason = $8, feed = $11, reading = $12, replay = ''",
           {store_.environment(), table_, id, escaped(letter.source), std::to_string(letter.line),
-           std::to_string(letter.offset), std::string(letter.code), escaped(letter.reason),
-           escaped(letter.raw), now});
+           std::to_string(letter.offset), letter.code, escaped(letter.reason), escaped(letter.raw),
+           now, reading.feed, how, std::string(kinds.at(static_cast<size_t>(letter.kind))),
+           escaped(letter.key), escaped(letter.value_header), escaped(letter.key_header)});
     }
   });
 }

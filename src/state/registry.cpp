@@ -89,8 +89,12 @@ std::vector<Values> RegistryState::run(std::string_view sql, Values parameters) 
 }
 
 std::optional<int64_t> RegistryState::id_of(std::string_view identity) {
-  const auto rows = run("SELECT id FROM drumlin_schemas WHERE environment = $1 AND guid = $2",
-                        {guid_of(identity)});
+  return id_with(guid_of(identity));
+}
+
+std::optional<int64_t> RegistryState::id_with(const std::string& guid) {
+  const auto rows =
+      run("SELECT id FROM drumlin_schemas WHERE environment = $1 AND guid = $2", {guid});
   return rows.empty() ? std::nullopt : std::optional(std::stoll(*rows[0][0]));
 }
 
@@ -208,6 +212,37 @@ void RegistryState::set_counted(const SchemaVersion& version) {
   run(fmt::format("UPDATE drumlin_versions SET counted = 1 WHERE {}", is_version), key_of(version));
 }
 
+std::vector<std::string> RegistryState::subjects() {
+  std::vector<std::string> names;
+  for (Values& row : run("SELECT subject FROM drumlin_subjects "
+                         "WHERE environment = $1 AND latest IS NOT NULL ORDER BY subject",
+                         {})) {
+    names.push_back(std::move(*row[0]));
+  }
+  return names;
+}
+
+std::vector<int64_t> RegistryState::version_numbers(const std::string& subject) {
+  std::vector<int64_t> numbers;
+  for (const Values& row : run("SELECT version FROM drumlin_versions "
+                               "WHERE environment = $1 AND subject = $2 ORDER BY version",
+                               {subject})) {
+    numbers.push_back(std::stoll(*row[0]));
+  }
+  return numbers;
+}
+
+std::vector<Reference> RegistryState::holders(int64_t schema_id) {
+  std::vector<Reference> found;
+  for (const Values& row :
+       run("SELECT subject, version FROM drumlin_versions "
+           "WHERE environment = $1 AND schema_id = $2 ORDER BY subject, version",
+           {std::to_string(schema_id)})) {
+    found.push_back({.subject = *row[0], .version = std::stoll(*row[1])});
+  }
+  return found;
+}
+
 void RegistryState::set_plans(const SchemaVersion& version, const TableName& table,
                               std::span<const std::string> plan_ids) {
   store_.connection().transact([&] {
@@ -240,10 +275,10 @@ std::optional<contract::Level> RegistryState::level(const std::string& subject) 
   return rows.empty() ? std::nullopt : rows[0][0].and_then(contract::level_named);
 }
 
-void RegistryState::set_level(const std::string& subject, contract::Level level) {
+void RegistryState::set_level(const std::string& subject, std::optional<contract::Level> level) {
   run("INSERT INTO drumlin_subjects VALUES ($1, $2, NULL, $3) "
       "ON CONFLICT (environment, subject) DO UPDATE SET level = excluded.level",
-      {subject, to_string(level)});
+      {subject, level ? Value(to_string(*level)) : std::nullopt});
 }
 
 }  // namespace drumlin::state

@@ -68,6 +68,7 @@ class RegistryState {
 
   /// `identity` is equal for schemas that are the same one.
   std::optional<int64_t> id_of(std::string_view identity);
+  std::optional<int64_t> id_with(const std::string& guid);
   /// Gives the id, which is the old one if the identity is known.
   int64_t add_schema(const StoredSchema& schema, std::string_view identity);
   std::optional<StoredSchema> schema(int64_t id);
@@ -83,6 +84,11 @@ class RegistryState {
   std::optional<SchemaVersion> version_with(const std::string& subject, int64_t schema_id);
   /// The latest version of each subject, by name.
   std::vector<SchemaVersion> latest_versions();
+  /// These three read only names and numbers, and give them in order.
+  std::vector<std::string> subjects();
+  std::vector<int64_t> version_numbers(const std::string& subject);
+  /// The versions that have the schema, as references with no name.
+  std::vector<Reference> holders(int64_t schema_id);
 
   /// Some of the versions that monitoring has yet to count.
   std::vector<SchemaVersion> uncounted(int64_t limit);
@@ -96,7 +102,7 @@ class RegistryState {
 
   /// The empty subject stands for all that have no level of their own.
   std::optional<contract::Level> level(const std::string& subject);
-  void set_level(const std::string& subject, contract::Level level);
+  void set_level(const std::string& subject, std::optional<contract::Level> level);
 
  private:
   std::vector<Values> run(std::string_view sql, Values parameters);

@@ -13,7 +13,7 @@ namespace {
 
 using namespace std::string_view_literals;
 
-TEST(RegistryClient, FetchesAFramesSchemaAndItsReferencesOnce) {
+TEST(RegistryClient, FetchesAFramesSchemaAndItsReferences) {
   // NOLINTNEXTLINE(bugprone-command-processor): the test's own command
   std::unique_ptr<FILE, int (*)(FILE*)> server(popen("python tests/app/serve_schemas.py", "r"),
                                                pclose);
@@ -22,7 +22,7 @@ TEST(RegistryClient, FetchesAFramesSchemaAndItsReferencesOnce) {
   RegistryClient client{std::string(trim(url.data()))};
   const auto decoded = [&](const contract::Frame& frame) {
     std::string out;
-    contract::decode_frame(frame, *client.schema(frame.id), out);
+    contract::decode_frame(frame, *contract::read_schema(client.definition(frame.id)), out);
     return out;
   };
   const contract::Frame by_id = contract::read_frame("\0\0\0\0\x07\0\x0a\x02\x08\x05"sv);
@@ -32,10 +32,9 @@ TEST(RegistryClient, FetchesAFramesSchemaAndItsReferencesOnce) {
 
   EXPECT_EQ(decoded(by_id), "{\"home\":{\"zip\":5}}\n");
   EXPECT_EQ(decoded(by_guid), "{\"home\":{\"zip\":6}}\n");
-  EXPECT_EQ(error_of([&] { client.schema(8); }).code(), "registry.not-found");
+  EXPECT_EQ(error_of([&] { client.definition(8); }).code(), "registry.not-found");
   server.reset();
-  EXPECT_EQ(decoded(by_id), "{\"home\":{\"zip\":5}}\n");
-  EXPECT_EQ(error_of([&] { client.schema(8); }).retry(), Retry::may_help);
+  EXPECT_EQ(error_of([&] { client.definition(8); }).retry(), Retry::may_help);
 }
 
 }  // namespace

@@ -6,12 +6,11 @@
 #include <array>
 #include <ranges>
 #include <thread>
+#include <utility>
 
-#include "base/digest.h"
+#include "app/feed/part_writer.h"
 #include "base/text.h"
-#include "feed/json_lines.h"
 #include "feed/memory.h"
-#include "load/feed/write.h"
 
 namespace drumlin::app {
 namespace {
@@ -19,15 +18,42 @@ namespace {
 constexpr int workers = 2;
 // Columns are dense, so sparse records would otherwise swell to many times their chunk.
 constexpr size_t max_batch_cells = 12'000'000;
-// Decoded values take more room than their text if they are short.
-constexpr size_t chunk_values = 4'000'000;
-constexpr size_t listed_fields = 100;
-constexpr size_t listed_dead_letters = 10;
+// With more to write at once, a feed keeps a lease for this long.
+constexpr std::chrono::seconds longest_hold{2};
 
-int line_number(int64_t line) { return static_cast<int>(std::min<int64_t>(line, INT32_MAX)); }
+// The records of one line or message stay together.
+std::vector<Part> within_limit(const Haul& haul, const feed::Records& records, Part whole) {
+  const size_t most =
+      max_batch_cells / std::clamp<size_t>(records.fields.size(), 1, feed::max_columns);
+  std::vector<Part> parts;
+  for (size_t at = most; at < whole.records.size(); at += most) {
+    size_t place = haul.place_of(whole.records[at]);
+    if (haul.chunk.messages.empty()) place = haul.chunk.text.rfind('\n', place) + 1;
+    if (place > whole.begin)
+      parts.push_back(slice(haul, whole, std::exchange(whole.begin, place), place));
+  }
+  parts.push_back(parts.empty() ? std::move(whole) : slice(haul, whole, whole.begin, whole.end));
+  return parts;
+}
 
-bool lies_in(std::string_view text, const feed::Reject& reject) {
-  return reject.raw.data() >= text.data() && reject.raw.data() < text.data() + text.size();
+// Messages have no lines, so a place is then that of the haul's first message, and a count from it.
+std::string origin_of(const Haul& haul, const Intake& intake) {
+  if (haul.chunk.messages.empty() || haul.first.empty()) return intake.name();
+  const feed::Message& first = haul.chunk.messages.front();
+  return fmt::format("{}/{}@{}", first.topic, first.partition, first.offset);
+}
+
+StoredBatch batch_of(const feed::Routing& routing, FeedTable& table, const std::string& origin,
+                     int64_t first_line) {
+  StoredBatch batch{table.name(), routing.accepted()};
+  for (const feed::Finding& finding : routing.findings()) {
+    if (finding.parked == 0) continue;
+    const auto line = static_cast<int>(std::min<int64_t>(first_line + finding.line, INT32_MAX));
+    batch.parked.push_back(
+        {finding.field, finding.parked, table.evolution().explain(finding), {origin, line}});
+    if (finding.misfit != Misfit::none) batch.misfits += finding.parked;
+  }
+  return batch;
 }
 
 }  // namespace
@@ -35,28 +61,30 @@ bool lies_in(std::string_view text, const feed::Reject& reject) {
 struct FeedPipeline::Worker {
   int slot = 0;
   int64_t ticket = 0;
-  feed::Chunk chunk;
+  Haul haul;
+  Instant came_at;
   feed::Records records;
+  /// Of the part that is being loaded.
+  std::optional<feed::Routing> routing;
   /// Made when it first writes outside its turn.
   std::unique_ptr<Warehouse> connection;
 };
 
-FeedPipeline::FeedPipeline(Session& session, FeedTable& table, feed::LineSource& source,
-                           load::Position start, IngestResult& result)
-    : session_(session),
-      table_(table),
-      source_(source),
-      start_(std::move(start)),
-      result_(result),
-      file_(result.files.back().file),
-      target_(table.target()) {}
+FeedPipeline::FeedPipeline(FeedTables& tables)
+    : tables_(tables),
+      session_(tables.session()),
+      tally_(tables.tally()),
+      format_(feed::make_format(tables.settings())),
+      shaping_(tables.settings()) {}
 
-void FeedPipeline::run() {
+void FeedPipeline::run(Intake& intake, const std::stop_token& stop) {
+  intake_ = &intake;
+  turn_ = next_ticket_ = 0;
+  const std::stop_callback on_stop(stop, [this] { stop_reading_.request_stop(); });
   std::array<Worker, workers> team;
-  if (!take_chunk(team[0])) return;
-  alone_ = source_.finished();
-  if (!alone_) feed::keep_freed_memory();
-  {
+  if (take_haul(team[0])) {
+    alone_ = intake.finished();
+    if (!alone_) feed::keep_freed_memory();
     std::vector<std::jthread> threads;
     for (int slot = 1, count = alone_ ? 1 : workers; slot < count; ++slot) {
       team[slot].slot = slot;
@@ -65,216 +93,252 @@ void FeedPipeline::run() {
     work(team[0]);
   }
   if (failure_) std::rethrow_exception(failure_);
+  tables_.release();
+  tally_.record(session_);
 }
 
 void FeedPipeline::work(Worker& worker) {
   try {
-    if (worker.slot == 0) load_chunk(worker);
-    while (take_chunk(worker)) load_chunk(worker);
+    if (worker.slot == 0) load_haul(worker);
+    while (take_haul(worker)) load_haul(worker);
   } catch (...) {
-    const std::scoped_lock lock(mutex_);
-    if (!failure_) failure_ = std::current_exception();
-    stop_.request_stop();
+    fail();
   }
 }
 
-bool FeedPipeline::take_chunk(Worker& worker) {
-  const std::scoped_lock lock(reading_);
-  worker.ticket = next_ticket_++;
-  return !stop_.stop_requested() && source_.read(worker.chunk, stop_.get_token());
-}
-
-bool FeedPipeline::await_turn(int64_t ticket) {
-  std::unique_lock lock(mutex_);
-  return turn_changed_.wait(lock, stop_.get_token(), [&] { return turn_ == ticket; }) && !failure_;
-}
-
-void FeedPipeline::pass_turn() {
+void FeedPipeline::fail() {
   const std::scoped_lock lock(mutex_);
-  ++turn_;
-  target_ = table_.target();
+  if (!failure_) failure_ = std::current_exception();
+  stop_reading_.request_stop();
   turn_changed_.notify_all();
 }
 
-std::shared_ptr<const feed::Target> FeedPipeline::latest_target() {
+bool FeedPipeline::take_haul(Worker& worker) {
+  const std::scoped_lock lock(reading_);
+  if (stop_reading_.stop_requested() || !intake_->read(worker.haul, stop_reading_.get_token()))
+    return false;
+  worker.ticket = next_ticket_++;
+  worker.came_at = session_.clock()();
+  if (format_->remembers()) decode(worker);
+  return true;
+}
+
+void FeedPipeline::decode(Worker& worker) {
+  worker.routing.reset();
+  format_->decode(worker.haul.chunk, worker.records);
+  shaping_.apply(worker.records);
+  intake_->decoded(worker.haul, worker.records);
+}
+
+// False if another thread has failed.
+bool FeedPipeline::await_turn(int64_t ticket) {
+  std::unique_lock lock(mutex_);
+  turn_changed_.wait(lock, [&] { return turn_ == ticket || failure_; });
+  return !failure_;
+}
+
+void FeedPipeline::pass_turn() {
+  tally_.record(session_);
   const std::scoped_lock lock(mutex_);
-  return target_;
+  ++turn_;
+  shape_ = next_shape_;
+  turn_changed_.notify_all();
 }
 
-void FeedPipeline::load_chunk(Worker& worker) {
-  const feed::Chunk& chunk = worker.chunk;
-  const feed::Records& records = worker.records;
-  feed::decode_json_lines(chunk, worker.records);
+void FeedPipeline::load_haul(Worker& worker) {
+  const Haul& haul = worker.haul;
+  if (!format_->remembers()) decode(worker);
+  std::vector<Share> shares;
+  if (haul.places() > 0) shares = tables_.split(haul, worker.records, intake_->stream());
 
-  source_.prefer_chunks_of(chunk.text.size() * chunk_values / (records.entries.size() + 1));
+  std::unique_lock lock(mutex_);
+  const Shape shape = shape_;
+  lock.unlock();
+  // Routing to a table that is about to be created, or more than makes a batch, would be wasted.
+  if (!shares.empty() && shape.target && shape.target->table &&
+      worker.records.records.size() * worker.records.fields.size() <= max_batch_cells) {
+    worker.routing.emplace(worker.records, shares.front().part.records, shape.target, shape.mode);
+  }
 
-  const size_t part_records =
-      max_batch_cells / std::clamp<size_t>(records.fields.size(), 1, feed::max_columns);
-  Part rest{records.records, chunk.text, 0, chunk.line_breaks};
-  for (bool last = false; !last;) {
-    Part part = rest;
-    last = rest.records.size() <= part_records;
-    if (!last) {
-      const feed::Record& next = rest.records[part_records];
-      const size_t end = rest.text.rfind('\n', next.raw.data() - rest.text.data()) + 1;
-      part = {rest.records.first(part_records), rest.text.substr(0, end), rest.first_line,
-              next.line};
-      rest = {rest.records.subspan(part_records), rest.text.substr(end), next.line, rest.end_line};
+  if (!await_turn(worker.ticket)) return;
+  tally_.warn(worker.records.warnings);
+  keep(nullptr, haul.unreadable);
+  bool in_turn = true;
+  for (Share& share : shares) in_turn = load_share(worker, share, &share == &shares.back());
+  if (in_turn) {
+    const std::scoped_lock alone(writing_);
+    if (!await_turn(worker.ticket)) return;
+    if (shares.empty() && intake_->is_endless()) tables_.release();
+    if (!intake_->allows_gaps()) intake_->stored(haul, worker.records);
+    tally_.tell_checkpoints(worker.records.checkpoints);
+    pass_turn();
+  }
+  tally_.tell(haul.progress);
+}
+
+bool FeedPipeline::may_keep_lease(const Worker& worker, const FeedTable& table) const {
+  return !intake_->is_endless() ||
+         (worker.haul.more && tables_.only() && table.held_for() < longest_hold);
+}
+
+// Returns whether the turn is still this thread's.
+bool FeedPipeline::load_share(Worker& worker, Share& share, bool last) {
+  const Haul& haul = worker.haul;
+  FeedTable* table = tables_.hold(share.destination);
+  if (table == nullptr) {
+    const std::string reason =
+        share.destination.empty()
+            ? "the record names no stream, which the name of its table needs"
+            : fmt::format("the feed has reached the limit of {} tables", max_feed_tables);
+    for (const feed::Record& record : share.part.records)
+      share.part.rejects.push_back({record.raw, record.line, "feed.no-table", reason});
+    keep(haul, nullptr, share.part.rejects);
+    return true;
+  }
+
+  std::optional<std::vector<Part>> pieces = intake_->unstored(*table, haul, share.part);
+  if (pieces) {
+    worker.routing.reset();
+  } else {
+    pieces.emplace().push_back(std::move(share.part));
+  }
+  const bool keeps_lease = may_keep_lease(worker, *table);
+  for (Part& piece : *pieces) {
+    if (!piece.records.empty()) {
+      tables_.expect(share.destination, worker.records, piece);
+      intake_->prepare(*table);
     }
-    if (!load_part(worker, part, last)) return;
+    const std::vector<Part> parts = within_limit(haul, worker.records, std::move(piece));
+    for (const Part& part : parts) {
+      const bool ends_haul = last && &piece == &pieces->back() && &part == &parts.back();
+      if (!load_part(worker, *table, part, ends_haul && keeps_lease)) return false;
+      worker.routing.reset();
+    }
   }
+  if (!keeps_lease) {
+    const std::scoped_lock alone(writing_);
+    tables_.release();
+  }
+  return true;
 }
 
-// False if another thread has failed. The turn passes on only after a chunk's last part.
-bool FeedPipeline::load_part(Worker& worker, const Part& part, bool last) {
-  load::Write how{.slot = worker.slot};
-  if (auto position = position_of(worker, part))
-    how.position = load::checkpoint_of(session_.dialect(), table_.name(), std::move(*position));
-  // Routing to a table that is about to be created would be wasted.
-  std::optional<feed::Routing> routing;
-  if (const auto target = latest_target(); target->table)
-    routing.emplace(worker.records, part.records, target);
+// Returns whether the turn is still this thread's. With `last`, nothing else needs it.
+bool FeedPipeline::load_part(Worker& worker, FeedTable& table, const Part& part, bool last) {
+  const Haul& haul = worker.haul;
+  settle(worker, table, part);
+  feed::Routing& routing = *worker.routing;
+  if (routing.accepted() > 0) table.require_place(routing);
+  keep(haul, tables_.only() ? &table : nullptr, part.rejects);
+  keep(haul, &table, routing.rejects());
+  const feed::Target& target = *routing.target();
+  if (tables_.only()) next_shape_ = {routing.target(), table.keeping().mode};
+  if (!target.table) return true;
 
-  if (!await_turn(worker.ticket)) return false;
-  settle(routing, worker, part);
-  if (routing->accepted() > 0) how.key = table_.require_place(*routing);
-  std::vector<feed::Reject> rejects = routing->rejects();
-  rejects.append_range(worker.records.rejects | std::views::filter([&](const feed::Reject& reject) {
-                         return lies_in(part.text, reject);
-                       }));
-  count_dead_letters(keep(worker.chunk, rejects));
-  count(*routing, worker.chunk.first_line);
-
-  const feed::Target& target = *routing->target();
-  std::vector<state::DeadLetter> incomplete;
-  how.extra = target.extra ? &target.extra->column : nullptr;
-  how.merge_extra = [&](auto stored) { return routing->extra_column(std::move(stored)); };
-  for (const feed::Destination& destination : target.destinations) {
-    if (destination.required) how.required.push_back(destination.column.name);
-  }
-  how.report_incomplete = [&](std::span<const size_t> rows) {
-    rejects = routing->reject_new_rows(rows);
-    incomplete = keep(worker.chunk, rejects);
-  };
-
-  const bool in_turn = !last || alone_ || !target.table || !target.key.empty() ||
+  StoredBatch batch = batch_of(routing, table, origin_of(haul, *intake_), haul.chunk.first_line);
+  batch.came_at = worker.came_at;
+  const Delivery delivery{.keeping = table.keeping(),
+                          .position = intake_->checkpoint(table, haul, part),
+                          .slot = worker.slot,
+                          .keep = [&](std::span<const feed::Reject> rejects) {
+                            keep(haul, &table, rejects);
+                            batch.rows -= std::ssize(rejects);
+                          }};
+  table.confirm_lease();
+  const bool in_turn = !last || alone_ || !intake_->allows_gaps() || !tables_.only() ||
+                       !worker.records.checkpoints.empty() ||
+                       table.keeping().mode != FeedMode::append ||
                        !load::takes_any_order(*target.table);
   if (!in_turn && !worker.connection) worker.connection = session_.warehouse().connect_again();
   Warehouse& warehouse = in_turn ? session_.warehouse() : *worker.connection;
   const std::shared_lock writing(writing_);
   if (!in_turn) pass_turn();
-  if (target.table) load::write(warehouse, *target.table, routing->take_batch(), how);
-  if (!in_turn) return true;
-
-  count_dead_letters(incomplete);
-  count_rows(-std::ssize(incomplete));
-  if (last) pass_turn();
-  return true;
+  try {
+    batch.written = write_part(warehouse, routing, delivery);
+  } catch (...) {
+    // Whoever waits for this write to end must find that it failed.
+    fail();
+    throw;
+  }
+  tally_.add(batch);
+  return in_turn;
 }
 
 // Evolves the table until it has all that it can get for the part, and leaves the part routed to
 // it.
-void FeedPipeline::settle(std::optional<feed::Routing>& routing, const Worker& worker,
-                          const Part& part) {
-  if (!part.records.empty()) check_key(worker.records);
+void FeedPipeline::settle(Worker& worker, FeedTable& table, const Part& part) {
+  std::optional<feed::Routing>& routing = worker.routing;
+  const std::string origin = origin_of(worker.haul, *intake_);
+  const int64_t first_line = worker.haul.chunk.first_line;
+  if (!part.records.empty()) check_key(table, worker.records);
+  bool lacks_columns =
+      !part.records.empty() && table.target()->table &&
+      load::lacks_writer_columns(session_.dialect(), *table.target()->table, table.keeping());
   do {
-    if (!routing || routing->target() != table_.target())
-      routing.emplace(worker.records, part.records, table_.target());
-    table_.observe(*routing, file_, worker.chunk.first_line);
-    if (routing->target() == table_.target() && table_.evolution().has_news()) {
+    if (!routing || routing->target() != table.target())
+      routing.emplace(worker.records, part.records, table.target(), table.keeping().mode);
+    table.observe(*routing, origin, first_line);
+    if (routing->target() == table.target() &&
+        (std::exchange(lacks_columns, false) || table.evolution().has_news())) {
       const std::scoped_lock alone(writing_);
-      table_.reconcile();
+      table.reconcile();
     }
-  } while (routing->target() != table_.target() || table_.evolution().has_news());
-  table_.record_version({worker.records, part.records, file_, worker.chunk.first_line});
+  } while (routing->target() != table.target() || table.evolution().has_news());
+  table.record_version({worker.records, part.records, origin, first_line});
 
-  const feed::Target& target = *table_.target();
+  const feed::Target& target = *table.target();
   for (const feed::Destination& destination : target.destinations) {
     if (!destination.required || destination.field || !target.key.empty() || part.records.empty())
       continue;
     throw Error("feed.required-column",
                 fmt::format("{} requires a value for {}, and the records have no such field",
-                            to_string(table_.name()), destination.column.name),
+                            to_string(table.name()), destination.column.name),
                 "send that field, or give the column a default");
   }
 }
 
-void FeedPipeline::check_key(const feed::Records& records) const {
-  for (const std::string& key : table_.target()->key) {
+// A misspelt key would make a dead letter of every record. But one stray message must not stop a
+// feed, whose dead letters can be replayed.
+void FeedPipeline::check_key(const FeedTable& table, const feed::Records& records) const {
+  if (!tables_.settings().name.empty() && intake_->is_endless()) return;
+  for (const std::string& key : table.target()->key) {
     const auto has_value = [&](const feed::Entry& entry) {
       return entry.kind != ValueKind::null && records.fields[entry.field] == key;
     };
-    if (table_.target()->by_field.contains(key) || std::ranges::any_of(records.entries, has_value))
+    if (table.target()->by_field.contains(key) || std::ranges::any_of(records.entries, has_value))
       continue;
     const auto fields = records.fields | std::ranges::to<std::vector>();
-    throw Error(
-        "feed.unknown-key",
-        fmt::format("no record at the start of {} has a value for the key '{}'", file_, key),
-        std::ranges::contains(fields, key) ? "" : suggestion(key, fields));
+    throw Error("feed.unknown-key",
+                fmt::format("no record at the start of {} has a value for the key '{}'",
+                            intake_->name(), key),
+                std::ranges::contains(fields, key) ? "" : suggestion(key, fields));
   }
 }
 
-std::optional<load::Position> FeedPipeline::position_of(const Worker& worker,
-                                                        const Part& part) const {
-  if (!source_.is_file() || worker.chunk.fragment) return std::nullopt;
-  std::string_view text = part.text;
-  // A last line that has no line break and cannot be read may yet be completed.
-  const std::string_view unended = text.substr(text.rfind('\n') + 1);
-  const std::vector<feed::Reject>& rejects = worker.records.rejects;
-  if (!rejects.empty() && lies_in(unended, rejects.back())) text.remove_suffix(unended.size());
-  if (text.empty()) return std::nullopt;
-
-  load::Position position = start_;
-  position.begin = worker.chunk.offset + (text.data() - worker.chunk.text.data());
-  position.end = position.begin + std::ssize(text);
-  position.lines = part.end_line - part.first_line;
-  position.digest = digest(text);
-  return position;
-}
-
-// The letters point into the rejects.
-std::vector<state::DeadLetter> FeedPipeline::keep(const feed::Chunk& chunk,
-                                                  std::span<const feed::Reject> rejects) {
+void FeedPipeline::keep(const Haul& haul, FeedTable* table, std::span<const feed::Reject> rejects) {
   std::vector<state::DeadLetter> letters;
   for (const feed::Reject& reject : rejects) {
-    letters.push_back({start_.source, chunk.first_line + reject.line,
-                       chunk.offset + (reject.raw.data() - chunk.text.data()), reject.code,
-                       reject.reason, reject.raw});
-  }
-  std::ranges::sort(letters, {}, &state::DeadLetter::offset);
-  table_.state().keep(letters);
-  return letters;
-}
-
-void FeedPipeline::count_rows(int64_t rows) {
-  result_.rows += rows;
-  result_.files.back().rows += rows;
-}
-
-void FeedPipeline::count_dead_letters(std::span<const state::DeadLetter> letters) {
-  result_.dead_letters += std::ssize(letters);
-  for (const state::DeadLetter& letter : letters) {
-    if (result_.first_dead_letters.size() == listed_dead_letters) break;
-    result_.first_dead_letters.push_back({.code = std::string(letter.code),
-                                          .message = std::string(letter.reason),
-                                          .place = {file_, line_number(letter.line)}});
-  }
-}
-
-void FeedPipeline::count(const feed::Routing& routing, int64_t first_line) {
-  count_rows(routing.accepted());
-  for (const feed::Finding& finding : routing.findings()) {
-    result_.values_parked += finding.parked;
-    const auto listed = std::ranges::find(result_.parked, finding.field, &ParkedField::field);
-    if (listed != result_.parked.end()) {
-      listed->values += finding.parked;
-    } else if (finding.parked > 0 && result_.parked.size() < listed_fields) {
-      result_.parked.push_back({finding.field,
-                                finding.parked,
-                                table_.evolution().explain(finding),
-                                {file_, line_number(first_line + finding.line)}});
+    state::DeadLetter& letter = letters.emplace_back(intake_->letter(haul, reject));
+    if (!shaping_.excludes()) continue;
+    // Only JSON can be rid of a field.
+    if (!haul.chunk.messages.empty()) {
+      const feed::Message& message = haul.chunk.messages[reject.line];
+      letter.raw = message.value.value_or("");
+      letter.key = shaping_.redact(message.key);
+      letter.value_header = letter.key_header = "";
     }
+    letter.raw = shaping_.redact(letter.raw);
   }
+  keep(table, letters, haul.chunk.untyped);
+}
+
+void FeedPipeline::keep(FeedTable* table, std::span<const state::DeadLetter> letters,
+                        bool untyped) {
+  if (letters.empty()) return;
+  const TableName& name = table != nullptr ? table->name() : tables_.name();
+  state::Reading reading = tables_.reading(table);
+  if (untyped) reading.format = "csv";
+  state::FeedState(session_.store(), session_.dialect().name_key(name)).keep(letters, reading);
+  tally_.add(name, letters, intake_->allows_gaps() ? intake_->name() : "");
 }
 
 }  // namespace drumlin::app

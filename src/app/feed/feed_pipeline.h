@@ -1,80 +1,86 @@
-// One source into one table, on several threads.
+// One source into a feed's tables, on several threads.
 //
-// Each thread takes a chunk, decodes and routes it, waits for its turn, and writes it. Turns come
-// in the source's order, and whatever touches the session or the result happens in one. A thread
-// gives its turn up before it writes if the order of the writes does not matter.
+// Each thread takes a haul, decodes and routes it, waits for its turn, and writes it. Turns come
+// in the source's order, and whatever touches the session happens in one. A thread gives its turn
+// up before it writes if the order of the writes does not matter. No more is read than the threads
+// hold, so a slow warehouse slows the source.
 #pragma once
 
 #include <condition_variable>
 #include <exception>
+#include <memory>
 #include <mutex>
 #include <optional>
 #include <shared_mutex>
+#include <span>
 #include <stop_token>
 #include <string>
 
-#include "app/feed/feed_table.h"
-#include "app/feed/ingest.h"
-#include "feed/files/line_source.h"
+#include "app/feed/feed_tables.h"
+#include "app/feed/intake.h"
+#include "feed/format.h"
 #include "feed/routing.h"
+#include "feed/shaping.h"
 
 namespace drumlin::app {
 
 class FeedPipeline {
  public:
-  /// It adds to `result`, whose last file is this source. `start` has the source's name and load.
-  FeedPipeline(Session& session, FeedTable& table, feed::LineSource& source, load::Position start,
-               IngestResult& result);
+  /// Throws usage.unknown-format.
+  explicit FeedPipeline(FeedTables& tables);
 
-  void run();
+  /// Whether the format needs every haul, those that are stored already too.
+  bool remembers() const { return format_->remembers(); }
+
+  /// Until the source ends or `stop`. It leaves the tables released. After a failure, neither it
+  /// nor they may be used again.
+  void run(Intake& intake, const std::stop_token& stop = {});
 
  private:
   struct Worker;
-  /// The records of a chunk that make one batch, with the lines between them.
-  struct Part {
-    std::span<const feed::Record> records;
-    std::string_view text;
-    /// Counted within the chunk, from 0.
-    int64_t first_line;
-    int64_t end_line;
+  /// What the only table was when a turn last ended.
+  struct Shape {
+    std::shared_ptr<const feed::Target> target;
+    FeedMode mode = FeedMode::append;
   };
 
   void work(Worker& worker);
-  bool take_chunk(Worker& worker);
-  void load_chunk(Worker& worker);
-  bool load_part(Worker& worker, const Part& part, bool last);
-  void settle(std::optional<feed::Routing>& routing, const Worker& worker, const Part& part);
-  void check_key(const feed::Records& records) const;
-  std::vector<state::DeadLetter> keep(const feed::Chunk& chunk,
-                                      std::span<const feed::Reject> rejects);
-  void count_rows(int64_t rows);
-  void count_dead_letters(std::span<const state::DeadLetter> letters);
-  void count(const feed::Routing& routing, int64_t first_line);
-  std::optional<load::Position> position_of(const Worker& worker, const Part& part) const;
+  void fail();
+  bool take_haul(Worker& worker);
+  void decode(Worker& worker);
+  void load_haul(Worker& worker);
+  bool load_share(Worker& worker, Share& share, bool last);
+  bool load_part(Worker& worker, FeedTable& table, const Part& part, bool last);
+  void settle(Worker& worker, FeedTable& table, const Part& part);
+  void check_key(const FeedTable& table, const feed::Records& records) const;
+  void keep(const Haul& haul, FeedTable* table, std::span<const feed::Reject> rejects);
+  void keep(FeedTable* table, std::span<const state::DeadLetter> letters, bool untyped = false);
+  bool may_keep_lease(const Worker& worker, const FeedTable& table) const;
   bool await_turn(int64_t ticket);
   void pass_turn();
-  std::shared_ptr<const feed::Target> latest_target();
 
+  FeedTables& tables_;
   Session& session_;
-  FeedTable& table_;
-  feed::LineSource& source_;
-  load::Position start_;
-  IngestResult& result_;
-  std::string file_;
-  /// The source is one chunk, which needs no other thread or connection.
+  Tally& tally_;
+  std::unique_ptr<feed::Format> format_;
+  feed::Shaping shaping_;
+  Intake* intake_ = nullptr;
+  /// The source is one haul, which needs no other thread or connection.
   bool alone_ = false;
+  /// Set in a turn, and read after it.
+  Shape next_shape_;
 
   std::mutex reading_;
   int64_t next_ticket_ = 0;
-  /// Shared by writes, and held alone to change the table.
+  std::stop_source stop_reading_;
+  /// Shared by writes, and held alone to change or release the table.
   std::shared_mutex writing_;
   /// Guards the members below.
   std::mutex mutex_;
-  std::condition_variable_any turn_changed_;
+  std::condition_variable turn_changed_;
   int64_t turn_ = 0;
-  std::shared_ptr<const feed::Target> target_;
+  Shape shape_;
   std::exception_ptr failure_;
-  std::stop_source stop_;
 };
 
 }  // namespace drumlin::app

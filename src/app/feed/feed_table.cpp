@@ -5,12 +5,17 @@
 #include <algorithm>
 #include <array>
 #include <ranges>
+#include <thread>
 
+#include "app/feed/ingest.h"
+#include "app/feed/part_writer.h"
+#include "base/text.h"
 #include "feed/column_names.h"
-#include "load/feed/write.h"
 
 namespace drumlin::app {
 namespace {
+
+using std::chrono::steady_clock;
 
 // By TextUse.
 constexpr auto use_words = std::to_array<std::string_view>({"text", "json", "any"});
@@ -25,43 +30,72 @@ Diagnostic not_applied(const state::StoredPlan& stored) {
           .severity = Severity::warning};
 }
 
+// Sizes and mutations under way do not bear on where a value goes.
+bool same_shape(std::optional<Table> a, const std::optional<Table>& b) {
+  if (a && b) {
+    a->rows = b->rows;
+    a->bytes = b->bytes;
+    a->pending_mutations = b->pending_mutations;
+  }
+  return a == b;
+}
+
 }  // namespace
 
-FeedTable::FeedTable(Session& session, TableName name, std::vector<std::string> key)
+FeedTable::FeedTable(Session& session, TableName name, FeedSettings settings)
     : session_(session),
       name_(std::move(name)),
-      key_(std::move(key)),
+      settings_(std::move(settings)),
       lease_(session.store().lease(name_)),
-      state_(session.store(), session.dialect().name_key(name_)) {
+      state_(session.store(), session.dialect().name_key(name_)),
+      saved_(stored_fields()) {
+  for (const std::string& field : settings_.key) {
+    if (!std::ranges::contains(key_, field)) key_.push_back(field);
+  }
+  live_ = session.warehouse().describe_table(name_);
+  start_from(live_);
+}
+
+feed::FieldColumns FeedTable::stored_fields() {
+  feed::FieldColumns fields;
   for (state::StoredField& stored : state_.fields()) {
-    feed::FieldColumn& field = saved_[std::move(stored.field)];
+    feed::FieldColumn& field = fields[std::move(stored.field)];
     field.column = std::move(stored.column);
     field.text_use =
         static_cast<TextUse>(std::ranges::find(use_words, stored.text_use) - use_words.begin());
     if (!stored.awaited.empty())
-      field.awaited = session.dialect().types().parse(stored.awaited).type;
+      field.awaited = session_.dialect().types().parse(stored.awaited).type;
   }
-  start_from(session.warehouse().describe_table(name_));
+  return fields;
 }
 
 void FeedTable::start_from(std::optional<Table> live) {
-  const Need base{.table = name_,
-                  .origin = {Origin::Kind::feed, to_string(name_)},
-                  .columns = load::writer_columns(session_.dialect(), !key_.empty())};
-  evolution_.emplace(session_.dialect(), base, key_, saved_, std::move(live));
+  evolution_.emplace(session_.dialect(), load::writer_need(session_.dialect(), name_, keeping_),
+                     keeping_.mode == FeedMode::append ? std::vector<std::string>() : key_, saved_,
+                     std::move(live));
+}
+
+void FeedTable::expect_records(const std::vector<std::string>& declared_key) {
+  const bool learns_key = key_.empty() && !declared_key.empty();
+  if (expects_records_ && !learns_key) return;
+  if (learns_key) key_ = declared_key;
+  keeping_ = load::keeping_of(settings_, !key_.empty());
+  expects_records_ = true;
+  start_from(live_);
 }
 
 void FeedTable::open(bool adopt) {
-  Warehouse& warehouse = session_.warehouse();
-  const std::optional<Table> live = target()->table;
-  if (live && live->kind != TableKind::table) {
+  if (live_ && live_->kind != TableKind::table) {
     throw Error("feed.not-a-table", fmt::format("{} is a view", to_string(name_)),
                 "load into the table that it reads");
   }
+  Warehouse& warehouse = session_.warehouse();
   log_.emplace(warehouse, name_);
+  if (!offsets_) offsets_.emplace(warehouse, name_);
+  offsets_settled_ = false;
   const std::string& writer = log_->state();
   const bool has_rows =
-      live &&
+      live_ &&
       !warehouse.query(fmt::format("SELECT 1 FROM {} LIMIT 1", session_.dialect().quote(name_)))
            .empty();
   if (has_rows && !writer.empty() && writer != session_.store().id() && !adopt) {
@@ -72,15 +106,75 @@ void FeedTable::open(bool adopt) {
                 "use that state, with --state URL and the same --env; if it is lost for good, run "
                 "once with --adopt, which matches fields to columns by name");
   }
+  resume_writing(warehouse, name_, live_, has_rows);
   // What was loaded into a table that has since been dropped or emptied is no longer there.
   if (!has_rows) log_->forget(std::nullopt);
-  if (!live) {
+  if (!live_) {
+    // Once the table is made again, nothing would tell that its marks are those of the old one.
+    if (!writer.empty()) offsets();
     state_.forget_fields();
     saved_.clear();
     return start_from(std::nullopt);
   }
   log_->claim(session_.store().id());
   apply_approved();
+}
+
+load::OffsetLog& FeedTable::offsets() {
+  if (!std::exchange(offsets_settled_, true)) {
+    if (const int64_t rows = offsets_->settle(live_); rows > 0)
+      warnings_.push_back(rows_in_doubt(settings_.name, rows, name_));
+  }
+  return *offsets_;
+}
+
+void FeedTable::release() {
+  if (std::exchange(released_, false)) unpark(session_, name_);
+  lease_.reset();
+  lease_changed_ = steady_clock::now();
+}
+
+void FeedTable::hold() {
+  // Those who wait for a lease ask every 20 ms, and would never get one that is retaken at once.
+  constexpr auto gap = std::chrono::milliseconds(30);
+  constexpr auto between_gaps = std::chrono::milliseconds(500);
+  if (lease_) return;
+  if (steady_clock::now() - gave_way_ > between_gaps) {
+    std::this_thread::sleep_until(lease_changed_ + gap);
+    gave_way_ = steady_clock::now();
+  }
+  lease_.emplace(session_.store().lease(name_));
+  lease_changed_ = steady_clock::now();
+  session_.reconciler().recover();
+  feed::FieldColumns fields = stored_fields();
+  std::optional<Table> live = session_.warehouse().describe_table(name_);
+  if (fields != saved_ || !same_shape(live_, live)) {
+    saved_ = std::move(fields);
+    live_ = std::move(live);
+    start_from(live_);
+  }
+  open(false);
+}
+
+steady_clock::duration FeedTable::held_for() const { return steady_clock::now() - lease_changed_; }
+
+void FeedTable::confirm_lease() { session_.store().connection().run("SELECT 1", {}); }
+
+std::optional<std::string> FeedTable::ask_for_batch_column() {
+  const Dialect& dialect = session_.dialect();
+  Need need = load::writer_need(dialect, name_, keeping_);
+  const std::string column = dialect.own_name(load::batch_word);
+  std::erase_if(need.columns, [&](const NeededColumn& each) { return each.name != column; });
+  if (need.columns.empty() || !live_ || dialect.find_column(*live_, column) != nullptr)
+    return std::nullopt;
+  if (!std::exchange(asked_for_batch_column_, true)) {
+    need.inserts = false;
+    take_in(session_.reconciler().reconcile({.need = std::move(need)}, live_));
+  }
+  for (const plan::Plan& plan : waiting_plans(session_, name_)) {
+    if (std::ranges::contains(plan.changes, column, &plan::Change::column)) return plan.id;
+  }
+  return std::nullopt;
 }
 
 // A need describes the columns as they are, so it must be made after these have changed them.
@@ -112,7 +206,7 @@ void FeedTable::observe(const feed::Routing& routing, std::string_view file, int
 void FeedTable::reconcile() {
   apply_approved();
   plan::Request request{.need = evolution_->take_need()};
-  request.need.storage = load::writer_storage(session_.dialect(), request.need.key);
+  request.need.storage = load::writer_storage(session_.dialect(), keeping_, request.need.key);
   take_in(session_.reconciler().reconcile(request));
 }
 
@@ -130,13 +224,14 @@ void FeedTable::take_in(migrate::Outcome outcome) {
     }
   }
   if (outcome.live) log_->claim(session_.store().id());
-  evolution_->set_table(std::move(outcome.live));
+  live_ = std::move(outcome.live);
+  evolution_->set_table(live_);
   save_fields();
 }
 
-std::vector<plan::Plan> FeedTable::waiting() {
+std::vector<plan::Plan> waiting_plans(Session& session, const TableName& table) {
   std::vector<plan::Plan> plans;
-  for (state::StoredPlan& stored : session_.store().current_plans(name_)) {
+  for (state::StoredPlan& stored : session.store().current_plans(table)) {
     const bool open =
         stored.status == state::Status::pending || stored.status == state::Status::approved;
     if (open && stored.plan.origin.kind == Origin::Kind::feed &&
@@ -147,13 +242,23 @@ std::vector<plan::Plan> FeedTable::waiting() {
   return plans;
 }
 
-std::vector<std::string> FeedTable::require_place(const feed::Routing& routing) {
+Diagnostic rows_in_doubt(std::string_view source, int64_t rows, const TableName& table) {
+  return {.code = "feed.batch-in-doubt",
+          .message = fmt::format(
+              "an earlier load of {} broke off while writing {}, which may now be in {} twice",
+              source, counted(rows, "row"), to_string(table)),
+          .next_step =
+              fmt::format("load with a key, or approve the plan that adds {}", load::batch_word),
+          .severity = Severity::warning};
+}
+
+void FeedTable::require_place(const feed::Routing& routing) {
   const feed::Target& now = *target();
   const auto stop = [&](std::string_view problem) {
     Diagnostic stopped{.code = "feed.no-place",
                        .message = fmt::format("{} {}, so the load stopped before them",
                                               to_string(name_), problem)};
-    const std::vector<plan::Plan> plans = waiting();
+    const std::vector<plan::Plan> plans = waiting_plans(session_, name_);
     if (!warnings_.empty()) {
       stopped.evidence = warnings_.back().message;
     } else if (!plans.empty()) {
@@ -168,14 +273,12 @@ std::vector<std::string> FeedTable::require_place(const feed::Routing& routing) 
         fmt::format("has no usable {} column for the values in these records that do not fit",
                     feed::extra_word));
   }
-  std::vector<std::string> columns;
-  for (const std::string& field : key_) {
-    const auto found = now.by_field.find(field);
-    if (found == now.by_field.end())
+  if (load::lacks_writer_columns(session_.dialect(), *now.table, keeping_))
+    throw stop("lacks the columns that say which change or version each of these records is");
+  for (const std::string& field : now.key) {
+    if (!now.by_field.contains(field))
       throw stop(fmt::format("has no column for '{}', the key of these records", field));
-    columns.push_back(now.destinations[found->second].column.name);
   }
-  return columns;
 }
 
 }  // namespace drumlin::app

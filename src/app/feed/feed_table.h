@@ -1,15 +1,20 @@
 // A table while a feed works on it: its lease, its fields' columns and its changes.
 #pragma once
 
+#include <chrono>
 #include <memory>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "app/feed/feed_versions.h"
 #include "app/session.h"
 #include "feed/evolution.h"
+#include "load/feed/keeping.h"
 #include "load/feed/log.h"
+#include "load/feed/offsets.h"
+#include "schema/feed_settings.h"
 #include "state/feeds.h"
 
 namespace drumlin::app {
@@ -17,7 +22,8 @@ namespace drumlin::app {
 /// For one thread at a time. It uses the session's connections.
 class FeedTable {
  public:
-  FeedTable(Session& session, TableName name, std::vector<std::string> key);
+  /// Waits for the table's lease.
+  FeedTable(Session& session, TableName name, FeedSettings settings);
 
   const TableName& name() const { return name_; }
   feed::Evolution& evolution() { return *evolution_; }
@@ -28,6 +34,26 @@ class FeedTable {
   void open(bool adopt);
   /// Only after open().
   load::FeedLog& log() { return *log_; }
+  /// Settled on first use under each lease.
+  load::OffsetLog& offsets();
+
+  /// Lets others have the table. Nothing may be writing, and nothing but hold() may follow.
+  void release();
+  /// Takes the lease again if it was released, and catches up with what others did meanwhile.
+  void hold();
+  bool is_held() const { return lease_.has_value(); }
+  std::chrono::steady_clock::duration held_for() const;
+  /// Throws state.unavailable if the lease has gone with the state's connection.
+  void confirm_lease();
+
+  /// Call it before records are routed, with the key that their source declares, if any.
+  void expect_records(const std::vector<std::string>& declared_key);
+  const load::Keeping& keeping() const { return keeping_; }
+  /// The fields that identify a record, whatever the table keeps.
+  const std::vector<std::string>& key() const { return key_; }
+  /// Asks for the column by which an append that was cut off can be told. Gives the plan that is
+  /// in its way, if one waits.
+  std::optional<std::string> ask_for_batch_column();
 
   /// Takes in what a routing found, and stores the names of new fields.
   void observe(const feed::Routing& routing, std::string_view file, int64_t first_line);
@@ -35,17 +61,15 @@ class FeedTable {
   void reconcile();
   /// Once the table has all that it can get for the records: tells the registry of a change.
   void record_version(const Sighting& sighting) { versions_.record(*evolution_, sighting); }
-  /// The columns of the key's fields. Throws feed.no-place if the routing cannot be written.
-  std::vector<std::string> require_place(const feed::Routing& routing);
+  /// Throws feed.no-place if the routing cannot be written.
+  void require_place(const feed::Routing& routing);
 
-  const std::vector<plan::Plan>& applied() const { return applied_; }
-  /// The feed's plans for the table that someone has yet to approve, from any run.
-  std::vector<plan::Plan> waiting();
+  /// Those since the last call.
+  std::vector<plan::Plan> take_applied() { return std::exchange(applied_, {}); }
   const std::vector<Diagnostic>& warnings() const { return warnings_; }
-  /// Whether a change that had waited was applied, so that parked values may fit now.
-  bool released() const { return released_; }
 
  private:
+  feed::FieldColumns stored_fields();
   void start_from(std::optional<Table> live);
   void apply_approved();
   void take_in(migrate::Outcome outcome);
@@ -53,16 +77,34 @@ class FeedTable {
 
   Session& session_;
   TableName name_;
+  FeedSettings settings_;
   std::vector<std::string> key_;
-  state::Lease lease_;
+  load::Keeping keeping_;
+  bool expects_records_ = false;
+  std::optional<state::Lease> lease_;
+  std::chrono::steady_clock::time_point lease_changed_ = std::chrono::steady_clock::now();
+  /// When it last left the lease free for long enough that a waiting process would get it.
+  std::chrono::steady_clock::time_point gave_way_ = lease_changed_;
   state::FeedState state_;
   FeedVersions versions_{session_, name_};
   feed::FieldColumns saved_;
+  /// As the catalogue last described it.
+  std::optional<Table> live_;
   std::optional<feed::Evolution> evolution_;
   std::optional<load::FeedLog> log_;
+  std::optional<load::OffsetLog> offsets_;
+  bool offsets_settled_ = false;
+  bool asked_for_batch_column_ = false;
   std::vector<plan::Plan> applied_;
   std::vector<Diagnostic> warnings_;
+  /// A change that had waited was applied, so parked values may fit now.
   bool released_ = false;
 };
+
+/// The feed's plans for the table that someone has yet to approve, from any run.
+std::vector<plan::Plan> waiting_plans(Session& session, const TableName& table);
+
+/// For rows that a batch without `_drumlin_batch` may have left in the table.
+Diagnostic rows_in_doubt(std::string_view source, int64_t rows, const TableName& table);
 
 }  // namespace drumlin::app

@@ -10,6 +10,7 @@
 
 #include "app/feed/ingest.h"
 #include "app/session.h"
+#include "state/feeds.h"
 
 namespace drumlin::app {
 
@@ -54,6 +55,9 @@ FeedStatus set_paused(Session& session, const std::string& name, bool paused);
 /// `until_idle`, returns. It throws only for what no retry can get past.
 IngestResult run_feed(Session& session, const std::string& name, const IngestRequest& request);
 
+/// Whether the failure is of the kind that passes, and after which a feed can safely go on.
+bool is_outage(const Error& error);
+
 /// What became of one body's records.
 struct Pushed {
   int64_t rows = 0;
@@ -84,7 +88,14 @@ struct LetterChoice {
   /// As the user typed it.
   std::optional<std::string> table;
   std::optional<std::string> feed;
+  /// For letters that do not say how they were loaded: by this key, or appended.
+  std::vector<std::string> key;
+  bool append = false;
 };
+
+/// The latest, oldest first.
+std::vector<state::KeptLetter> list_dead_letters(Session& session, const LetterChoice& choice,
+                                                 int64_t limit);
 
 /// Reads the letters again, as their feed now would. Those that become rows are removed.
 IngestResult replay_dead_letters(Session& session, const LetterChoice& choice);

@@ -44,6 +44,8 @@ struct IngestRequest {
   std::function<void(const IngestProgress&)> on_progress;
   /// Told of each failure that the run outlasts, as it happens.
   std::function<void(const Diagnostic&)> on_setback;
+  /// Given each line that a producer wants back once all before it is durable: Singer's STATE.
+  std::function<void(const std::string&)> on_checkpoint;
 };
 
 struct IngestedFile {
@@ -71,10 +73,12 @@ struct IngestResult {
   TableName table;
   /// Records stored, by table.
   std::map<TableName, int64_t> tables;
-  /// Or topics.
   std::vector<IngestedFile> files;
   /// Records stored, over all files.
   int64_t rows = 0;
+  /// Of those: deletes that were applied, and changes that lost to later ones.
+  int64_t deleted = 0;
+  int64_t late = 0;
   std::chrono::duration<double> elapsed{};
   std::vector<plan::Plan> applied;
   std::vector<plan::Plan> waiting;
@@ -91,7 +95,8 @@ struct IngestResult {
   double rows_per_second() const { return static_cast<double>(rows) / elapsed.count(); }
 };
 
-/// What was committed before a failure stays, and the same request resumes after it.
+/// Loads the request's files. What was committed before a failure stays, and the same request
+/// resumes after it.
 IngestResult ingest(Session& session, const FeedSettings& settings, const IngestRequest& request);
 
 /// Moves the parked values that now fit their columns out of `_extra`, and returns how many.

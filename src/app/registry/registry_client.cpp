@@ -105,13 +105,12 @@ state::StoredSchema RegistryClient::with_imports(state::StoredSchema schema) {
   return schema;
 }
 
-std::shared_ptr<const contract::Schema> RegistryClient::schema(const contract::SchemaId& id) {
+contract::Definition RegistryClient::definition(const contract::SchemaId& id) {
   const std::scoped_lock lock(mutex_);
-  if (const auto found = schemas_.find(id); found != schemas_.end()) return found->second;
   const auto* guid = std::get_if<std::string>(&id);
   const std::string path = guid != nullptr ? "/schemas/guids/" + driver::percent_encode(*guid)
                                            : fmt::format("/schemas/ids/{}", std::get<int64_t>(id));
-  return schemas_[id] = contract::read_schema(with_imports(fetch(path).schema).definition);
+  return with_imports(fetch(path).schema).definition;
 }
 
 state::SchemaVersion RegistryClient::follow(const std::string& subject, Registry& into) {

@@ -21,8 +21,8 @@ class RegistryClient {
   /// `url` may have a path, a user and a password.
   explicit RegistryClient(std::string url);
 
-  /// The schema that a message's frame names. Each is fetched once.
-  std::shared_ptr<const contract::Schema> schema(const contract::SchemaId& id);
+  /// The schema that a message's frame names. Each of its references is fetched once.
+  contract::Definition definition(const contract::SchemaId& id);
 
   /// Copies the subject's new versions, at most the last 100, and gives the latest.
   state::SchemaVersion follow(const std::string& subject, Registry& into);
@@ -43,7 +43,6 @@ class RegistryClient {
 
   std::string url_;
   std::mutex mutex_;
-  std::map<contract::SchemaId, std::shared_ptr<const contract::Schema>> schemas_;
   std::map<std::string, Fetched> versions_;
 };
 

@@ -7,18 +7,17 @@
 #include <chrono>
 #include <map>
 #include <thread>
+#include <utility>
 
 #include "base/diagnostic.h"
 #include "base/digest.h"
-#include "dialect/ddl.h"
-#include "dialect/types.h"
+#include "load/feed/own_tables.h"
 #include "load/feed/stage.h"
 
 namespace drumlin::load {
 namespace {
 
 constexpr int format_version = 1;
-constexpr std::array status_words{"stored", "begun", "begun_unmarked"};
 
 TableName feeds_of(const Dialect& dialect, const TableName& table) {
   return sibling(table, dialect.own_name("_drumlin_feeds"));
@@ -28,35 +27,20 @@ TableName batches_of(const Dialect& dialect, const TableName& table) {
   return sibling(table, dialect.own_name("_drumlin_batches"));
 }
 
-Table log_table(const Dialect& dialect, TableName name, std::initializer_list<const char*> texts,
-                std::initializer_list<const char*> numbers) {
-  Table table{.name = std::move(name)};
-  for (const auto& [words, type] :
-       {std::pair(texts, Type::text()), std::pair(numbers, Type::integer(64))}) {
-    for (const char* word : words) {
-      table.columns.push_back({dialect.own_name(word), *dialect.types().storable(type), false});
-    }
-  }
-  return table;
-}
-
 std::string log_statement(const Dialect& dialect, const TableName& table, const Position& position,
                           int64_t rows, BatchStatus status) {
   return fmt::format(
       "INSERT INTO {} (table_name, source_name, load_id, digest, status, batch_id, first_byte, "
       "end_byte, line_count, row_count) VALUES ({}, {}, '{}', '{}', '{}', {}, {}, {}, {}, {})",
       dialect.quote(batches_of(dialect, table)), dialect.literal(dialect.name_key(table.name)),
-      dialect.literal(position.source), position.load, position.digest,
-      status_words.at(static_cast<size_t>(status)), position.batch_id(), position.begin,
-      position.end, position.lines, rows);
+      dialect.literal(position.source), position.load, position.digest, to_string(status),
+      position.batch_id(), position.begin, position.end, position.lines, rows);
 }
 
 }  // namespace
 
 int64_t Position::batch_id() const {
-  constexpr size_t hex_digits = 15;
-  const std::string id = drumlin::digest(fmt::format("{} {} {}", load, begin, digest));
-  return std::stoll(id.substr(0, hex_digits), nullptr, 16);
+  return id_in(drumlin::digest(fmt::format("{} {} {}", load, begin, digest)));
 }
 
 Checkpoint checkpoint_of(const Dialect& dialect, const TableName& table, Position position) {
@@ -70,7 +54,7 @@ FeedLog::FeedLog(Warehouse& warehouse, TableName table)
     : warehouse_(warehouse),
       dialect_(warehouse.dialect()),
       table_(std::move(table)),
-      ours_("table_name = " + dialect_.literal(dialect_.name_key(table_.name))) {
+      ours_(entries_of(dialect_, table_)) {
   const std::array names{feeds_of(dialect_, table_), batches_of(dialect_, table_)};
   const std::vector<std::optional<Table>> found = warehouse.describe(names);
   exists_ = found[0] && found[1];
@@ -102,35 +86,19 @@ void FeedLog::await_orphans() {
   }
 }
 
-void FeedLog::remove(const Table& from, const std::string& predicate) {
-  const Ddl& ddl = dialect_.ddl();
-  const std::string name = dialect_.quote(from.name);
-  // A mutation is slow even if it finds nothing.
-  if (warehouse_.query(fmt::format("SELECT 1 FROM {} WHERE {} LIMIT 1", name, predicate)).empty())
-    return;
-  warehouse_.execute(ddl.abilities().mutations
-                         ? ddl.alter(from, ddl.layers(from).front(), "DELETE WHERE " + predicate)
-                         : fmt::format("DELETE FROM {} WHERE {}", name, predicate));
-}
-
 void FeedLog::claim(const std::string& state) {
   if (state == state_) return;
   const TableName feeds = feeds_of(dialect_, table_);
   for (const Table& table :
-       {log_table(dialect_, feeds, {"table_name", "state_id"}, {"format_version"}),
-        log_table(dialect_, batches_of(dialect_, table_),
+       {own_table(dialect_, feeds, {"table_name", "state_id"}, {"format_version"}),
+        own_table(dialect_, batches_of(dialect_, table_),
                   {"table_name", "source_name", "load_id", "digest", "status"},
                   {"batch_id", "first_byte", "end_byte", "line_count", "row_count"})}) {
-    try {
-      if (!exists_) warehouse_.execute(dialect_.ddl().create_table(table));
-    } catch (const Error&) {
-      // The feed of another table in this schema may have made it just now.
-      if (!warehouse_.describe_table(table.name)) throw;
-    }
+    if (!exists_) create_own_table(warehouse_, table);
   }
   exists_ = true;
   warehouse_.transact([&] {
-    if (!state_.empty()) remove({feeds}, ours_);
+    if (!state_.empty()) remove_rows(warehouse_, {feeds}, ours_);
     warehouse_.execute(
         fmt::format("INSERT INTO {} (table_name, state_id, format_version) VALUES ({}, {}, {})",
                     dialect_.quote(feeds), dialect_.literal(dialect_.name_key(table_.name)),
@@ -141,17 +109,9 @@ void FeedLog::claim(const std::string& state) {
 
 void FeedLog::forget(const std::optional<std::string>& source) {
   if (!exists_) return;
-  remove({batches_of(dialect_, table_)},
-         source ? fmt::format("{} AND source_name = {}", ours_, dialect_.literal(*source)) : ours_);
-}
-
-bool FeedLog::arrived(const Position& position, int64_t rows, const Table& live) {
-  const std::string marked = fmt::format("{} = {}", batch_word, position.batch_id());
-  const std::vector<Row> count = warehouse_.query(
-      fmt::format("SELECT count(*) FROM {} WHERE {}", dialect_.quote(live.name), marked));
-  if (std::stoll(*count[0][0]) == rows) return true;
-  remove(live, marked);
-  return false;
+  remove_rows(
+      warehouse_, {batches_of(dialect_, table_)},
+      source ? fmt::format("{} AND source_name = {}", ours_, dialect_.literal(*source)) : ours_);
 }
 
 Progress FeedLog::progress(const std::string& source, const Table& live) {
@@ -177,16 +137,38 @@ Progress FeedLog::progress(const std::string& source, const Table& live) {
     if (row[1] != "stored") {
       const bool countable = row[1] == "begun" && dialect_.find_column(live, batch_word) != nullptr;
       if (!countable) progress.rows_in_doubt += rows;
-      if (!countable || !arrived(position, rows, live)) {
-        remove({batches}, fmt::format("{} AND batch_id = {}", filter, id));
+      if (!countable || !settle_rows(warehouse_, live, position.batch_id(), rows)) {
+        remove_rows(warehouse_, {batches}, fmt::format("{} AND batch_id = {}", filter, id));
         continue;
       }
       warehouse_.execute(log_statement(dialect_, table_, position, rows, BatchStatus::stored));
     }
     progress.stored.push_back(position);
   }
-  std::ranges::sort(progress.stored, {}, &Position::begin);
+  std::ranges::sort(progress.stored, {}, [](const Position& position) {
+    return std::pair(position.begin, -position.end);
+  });
+  // A join that was cut off leaves entries that lie within another.
+  const auto within = std::ranges::unique(
+      progress.stored, [](const Position& a, const Position& b) { return b.end <= a.end; });
+  progress.stored.erase(within.begin(), within.end());
   return progress;
+}
+
+void FeedLog::join(const Position& whole) {
+  const TableName batches = batches_of(dialect_, table_);
+  const std::string within =
+      fmt::format("{} AND source_name = {} AND first_byte >= {} AND end_byte <= {}", ours_,
+                  dialect_.literal(whole.source), whole.begin, whole.end);
+  const std::vector<Row> sum = warehouse_.query(
+      fmt::format("SELECT coalesce(sum(row_count), 0) FROM {} WHERE {} AND status = 'stored'",
+                  dialect_.quote(batches), within));
+  warehouse_.transact([&] {
+    warehouse_.execute(
+        log_statement(dialect_, table_, whole, std::stoll(*sum[0][0]), BatchStatus::stored));
+    remove_rows(warehouse_, {batches},
+                fmt::format("{} AND batch_id <> {}", within, whole.batch_id()));
+  });
 }
 
 }  // namespace drumlin::load

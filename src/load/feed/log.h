@@ -74,11 +74,11 @@ class FeedLog {
   Progress progress(const std::string& source, const Table& live);
   /// The batches of one source, or with none of all.
   void forget(const std::optional<std::string>& source);
+  /// Puts one entry in place of the stored ones that make up this stretch.
+  void join(const Position& whole);
 
  private:
   void await_orphans();
-  bool arrived(const Position& position, int64_t rows, const Table& live);
-  void remove(const Table& from, const std::string& predicate);
 
   Warehouse& warehouse_;
   const Dialect& dialect_;
