@@ -1,8 +1,8 @@
 // Commands that load records.
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <optional>
-#include <span>
 #include <string>
 #include <vector>
 
@@ -41,7 +41,7 @@ struct Ingest {
     CLI::Option* named =
         command.add_option("--feed", feed, "Run a feed of drumlin.toml, or load files as it would")
             ->option_text("NAME");
-    const size_t shared = command.get_options().size();
+    const std::vector<CLI::Option*> others = command.get_options();
     command.add_option("--table", settings.table, "The table to load; it is made if it is missing")
         ->option_text("TABLE");
     command.add_option("--key", settings.key, "Keep one current row per value of these fields")
@@ -53,8 +53,9 @@ struct Ingest {
         ->option_text("MODE")
         ->check(CLI::IsMember(project::mode_names()));
     add_format_options(command, settings);
-    const std::vector<CLI::Option*> options = command.get_options();
-    for (CLI::Option* setting : std::span(options).subspan(shared)) setting->excludes(named);
+    for (CLI::Option* option : command.get_options()) {
+      if (!std::ranges::contains(others, option)) option->excludes(named);
+    }
 
     command.add_flag("--until-idle", request.until_idle, "Stop at the end of what is there now");
     command.add_flag("--fail-on-parked", fail_on_parked, "Exit with 3 if a value waits in _extra");

@@ -56,17 +56,25 @@ class ReplayIntake final : public Intake {
     return true;
   }
 
+  void decoded(const Haul& /*haul*/, const feed::Records& records) override {
+    for (const feed::Reject& reject : records.rejects) still_unread_.insert(reject.line);
+  }
+
+  // A text that gives records and a reject gave those records when it first came.
   std::optional<std::vector<Part>> unstored(FeedTable& table, const Haul& /*haul*/,
                                             const Part& part) override {
-    if (!table.target()->table) return std::nullopt;
-    if (table.log().progress(logged_as(), *table.target()->table).stored.empty())
-      return std::nullopt;
-    return std::vector<Part>{{.rejects = part.rejects}};
+    const std::optional<Table>& live = table.target()->table;
+    const bool is_stored = live && !table.log().progress(logged_as(), *live).stored.empty();
+    std::vector<Part> pieces{part};
+    std::erase_if(pieces.front().records, [&](const feed::Record& record) {
+      return is_stored || still_unread_.contains(record.line);
+    });
+    return pieces;
   }
 
   std::optional<load::Checkpoint> checkpoint(FeedTable& table, const Haul& haul,
                                              const Part& part) override {
-    if (part.end < haul.places()) return std::nullopt;
+    if (part.records.empty() || part.end < haul.places()) return std::nullopt;
     return load::checkpoint_of(tables_.session().dialect(), table.name(),
                                {.source = logged_as(), .load = replay_.id, .digest = replay_.id});
   }
@@ -100,6 +108,7 @@ class ReplayIntake final : public Intake {
   std::set<feed::Partition> partitions_;
   /// By message.
   std::vector<const state::DeadLetter*> sources_;
+  std::set<uint32_t> still_unread_;
   bool read_ = false;
 };
 
