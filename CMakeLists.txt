@@ -18,6 +18,7 @@ add_compile_options($<$<AND:$<CXX_COMPILER_ID:GNU>,$<CONFIG:Release>>:-Wno-maybe
 
 include(cmake/dependencies.cmake)
 include(cmake/layers.cmake)
+include(cmake/pages.cmake)
 add_subdirectory(src)
 include(cmake/install.cmake)
 

@@ -1,7 +1,11 @@
 #!/usr/bin/env bash
 # Tells Drumlin's story on a scratch copy of examples/crm.
-# usage: demo.sh PATH_TO_DRUMLIN
 set -euo pipefail
+
+if [[ $# == 0 || $# -gt 2 || ${2---serve} != --serve ]]; then
+  echo "usage: demo.sh PATH_TO_DRUMLIN [--serve]" >&2
+  exit 2
+fi
 
 program=$(realpath "$1")
 scratch=$(mktemp -d)
@@ -10,7 +14,7 @@ cp -r "$(dirname "${BASH_SOURCE[0]}")/crm/." "$scratch"
 cd "$scratch"
 rm -rf .drumlin
 # Whatever warehouse this shell is set up for, the demo keeps to its own.
-unset DRUMLIN_ENV DRUMLIN_WAREHOUSE DRUMLIN_STATE
+unset DRUMLIN_ENV DRUMLIN_WAREHOUSE DRUMLIN_STATE DRUMLIN_SERVER
 
 bold='' cyan='' plain=''
 if [[ -t 1 && -z ${NO_COLOR:-} ]]; then bold=$'\e[1m' cyan=$'\e[36m' plain=$'\e[0m'; fi
@@ -53,4 +57,25 @@ drumlin run --at 2026-03-04
 drumlin query 'SELECT customer_id, plan_type, mrr, region, scd_effective_start, scd_effective_end
   FROM analytics.dim_customer ORDER BY 1, 5'
 
-say "To try it on your own data: ./dev install ~/.local, then drumlin init."
+if [[ $# == 1 ]]; then
+  say "To try it on your own data: ./dev install ~/.local, then drumlin init."
+  exit
+fi
+
+say "Thursday. Two more models read these tables. Then an mrr is \"on request\", and a line is cut off."
+cp -r thursday/. .
+drumlin run --at 2026-03-05
+drumlin ingest --feed customers --until-idle || [[ $? == 4 ]]
+
+DRUMLIN_TOKEN=$(od -An -N24 -tx1 /dev/urandom | tr -d ' \n')
+export DRUMLIN_TOKEN
+exec {started}< <(exec "$program" serve --listen 127.0.0.1:0)
+server=$!
+trap 'kill "$server" 2>/dev/null && wait "$server"; rm -rf "$scratch"' EXIT
+read -r -u "$started" _ _ address
+link=$address/login#token=$DRUMLIN_TOKEN
+
+say "Changes wait for your review. This link signs you in. Ctrl-C stops the demo and removes its data."
+echo "$link"
+if [[ -t 1 ]] && command -v xdg-open >/dev/null; then xdg-open "$link" &>/dev/null & fi
+wait "$server"

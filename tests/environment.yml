@@ -4,6 +4,7 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
+  - biome=2.4
   - clang-22=22.1
   - clang-tools=22.1
   - maven=3.9
@@ -15,3 +16,4 @@ dependencies:
   - python=3.12
   - ruff=0.16
   - shellcheck=0.11
+  - typescript=5.9

@@ -120,17 +120,18 @@ std::string to_json(const WrittenFiles& written) {
   return document({{"files", list(written.files, [](const auto& path) { return path.string(); })}});
 }
 
+Json impact_json(const sql::Impact& impact) {
+  return {{"reader", impact.reader},
+          {"uses", to_string(impact.used)},
+          {"usage", to_string(impact.usage)},
+          {"through_star", impact.through_star},
+          {"feeds", names(impact.feeds)},
+          {"depth", impact.depth},
+          {"file", or_null(impact.place.file)},
+          {"line", impact.place.line}};
+}
+
 std::string to_json(const app::ImpactReport& report) {
-  const auto impact_json = [](const sql::Impact& impact) -> Json {
-    return {{"reader", impact.reader},
-            {"uses", to_string(impact.used)},
-            {"usage", to_string(impact.usage)},
-            {"through_star", impact.through_star},
-            {"feeds", names(impact.feeds)},
-            {"depth", impact.depth},
-            {"file", or_null(impact.place.file)},
-            {"line", impact.place.line}};
-  };
   return document({{"column", to_string(report.column)},
                    {"impact", list(report.impacts, impact_json)},
                    {"diagnostics", list(report.diagnostics, diagnostic_json)}});

@@ -1,18 +1,11 @@
 #include "present/monitor_json.h"
 
-#include <optional>
-
 #include "app/monitor/figures.h"
 #include "notify/receivers.h"
 #include "present/json_parts.h"
 
 namespace drumlin::present {
 namespace {
-
-template <class Value>
-Json maybe(const std::optional<Value>& value) {
-  return value ? Json(*value) : Json();
-}
 
 Json drift_json(const app::FeedDrift& drift) {
   return {{"feed", drift.feed},

@@ -11,6 +11,18 @@ Json field_change_json(const contract::FieldChange& change) {
           {"to", or_null(change.to)}};
 }
 
+Json subject_json(const app::WatchedSubject& watched) {
+  return {{"subject", watched.subject},
+          {"table", to_string(watched.table)},
+          {"version", watched.version},
+          {"deployed", watched.open.empty()},
+          {"applied", list(watched.applied, stored_json)},
+          {"open", list(watched.open, stored_json)},
+          {"restarted_connector", or_null(watched.restarted_connector)}};
+}
+
+}  // namespace
+
 Json version_json(const state::SchemaVersion& version) {
   return {{"subject", version.subject},
           {"version", version.version},
@@ -24,18 +36,6 @@ Json version_json(const state::SchemaVersion& version) {
           {"changes", list(version.changes, field_change_json)},
           {"sample", or_null(version.sample)}};
 }
-
-Json subject_json(const app::WatchedSubject& watched) {
-  return {{"subject", watched.subject},
-          {"table", to_string(watched.table)},
-          {"version", watched.version},
-          {"deployed", watched.open.empty()},
-          {"applied", list(watched.applied, stored_json)},
-          {"open", list(watched.open, stored_json)},
-          {"restarted_connector", or_null(watched.restarted_connector)}};
-}
-
-}  // namespace
 
 std::string to_json(const app::VersionList& versions) {
   return document({{"versions", list(versions.versions, version_json)}});

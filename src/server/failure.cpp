@@ -28,7 +28,7 @@ constexpr auto answers = std::to_array<Answer>({
     {"request.", 400},
     {"usage.", 400},
     {"syntax.", 400},
-    {"state.unknown-plan", 404},
+    {"state.unknown-", 404},
     {"state.ambiguous-plan", 400},
     {"state.unavailable", 503},
     {"command.interrupted", 503},

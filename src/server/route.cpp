@@ -9,6 +9,8 @@ const Routes& all_routes() {
     all.append_range(access_routes());
     all.append_range(plan_routes());
     all.append_range(monitor_routes());
+    all.append_range(overview_routes());
+    all.append_range(page_routes());
     return all;
   }();
   return routes;

@@ -58,5 +58,7 @@ Routes service_routes();
 Routes access_routes();
 Routes plan_routes();
 Routes monitor_routes();
+Routes overview_routes();
+Routes page_routes();
 
 }  // namespace drumlin::server

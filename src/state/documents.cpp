@@ -146,6 +146,16 @@ Value decode(std::string_view text) {
   }
 }
 
+std::vector<Entry> entries_of(const std::vector<Values>& rows) {
+  std::vector<Entry> entries;
+  for (const Values& row : rows) {
+    Entry& entry = entries.emplace_back(decode<Entry>(*row[0]));
+    entry.number = std::stoll(*row[1]);
+    entry.at = parse_instant(*row[2]).value_or(Instant{});
+  }
+  return entries;
+}
+
 template std::string encode(const plan::Plan&);
 template std::string encode(const plan::Request&);
 template std::string encode(const Entry&);

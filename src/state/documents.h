@@ -19,4 +19,7 @@ std::string encode(const Value& value);
 template <class Value>
 Value decode(std::string_view text);
 
+/// Each row is a ledger's document, number and time.
+std::vector<Entry> entries_of(const std::vector<Values>& rows);
+
 }  // namespace drumlin::state

@@ -25,17 +25,6 @@ constexpr std::string_view is_waiting =
     R"(environment = $1 AND status = 'pending' AND document LIKE '%"decision":"re%')";
 constexpr std::string_view is_breaking = R"(document LIKE '%"change_class":"breaking"%')";
 
-// Each row is a document, a number and a time.
-std::vector<Entry> entries_of(const std::vector<Values>& rows) {
-  std::vector<Entry> entries;
-  for (const Values& row : rows) {
-    Entry& entry = entries.emplace_back(decode<Entry>(*row[0]));
-    entry.number = std::stoll(*row[1]);
-    entry.at = parse_instant(*row[2]).value_or(Instant{});
-  }
-  return entries;
-}
-
 }  // namespace
 
 Standing::Standing(Store& store) : store_(store) { store.upgrade("standing", format); }

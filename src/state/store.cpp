@@ -172,6 +172,8 @@ StoredPlan Store::find(std::string_view id) {
   const bool could_be =
       !prefix.empty() && prefix.find_first_not_of("0123456789abcdef") == prefix.npos;
   std::vector<StoredPlan> found;
+  // A prefix is looked for among all the ids, so try the whole one first.
+  if (auto whole = could_be ? with_id(prefix) : std::nullopt) return std::move(*whole);
   if (could_be) found = select_plans("id LIKE $2", {prefix + "%"});
   if (found.empty()) {
     throw Error("state.unknown-plan",
@@ -218,16 +220,11 @@ void Store::record(const Entry& entry) {
 std::vector<Entry> Store::history(const std::optional<TableName>& table, int64_t limit) {
   Values parameters{environment_, std::to_string(limit)};
   if (table) parameters.emplace_back(encode(*table));
-  std::vector<Entry> entries;
-  for (const Values& row :
-       connection_->run(fmt::format("SELECT document, number, recorded_at FROM drumlin_ledger "
-                                    "WHERE environment = $1 {} ORDER BY number DESC LIMIT $2",
-                                    table ? "AND table_name = $3" : ""),
-                        parameters)) {
-    Entry& entry = entries.emplace_back(decode<Entry>(*row[0]));
-    entry.number = std::stoll(*row[1]);
-    entry.at = instant(row[2]);
-  }
+  std::vector<Entry> entries = entries_of(
+      connection_->run(fmt::format("SELECT document, number, recorded_at FROM drumlin_ledger "
+                                   "WHERE environment = $1 {} ORDER BY number DESC LIMIT $2",
+                                   table ? "AND table_name = $3" : ""),
+                       parameters));
   std::ranges::reverse(entries);
   return entries;
 }
