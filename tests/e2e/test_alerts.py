@@ -173,7 +173,7 @@ def test_an_accounts_churn_adds_up_across_feeds(drumlin, inbox):
     for name in ("leads", "deals"):
         for day, more in enumerate([{}, {"tier": 1}]):
             drumlin.write(f"{name}/{day}.jsonl", json.dumps({"org": "acme"} | more) + "\n")
-            drumlin("feed", "run", name, "--until-idle")
+            drumlin("ingest", "--feed", name, "--until-idle")
     (churn,) = inbox.webhook
     assert churn["summary"].startswith("The account acme changed its schema 2 times")
 

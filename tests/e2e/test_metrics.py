@@ -1,17 +1,16 @@
 """The figures in `status` and at /metrics, and the files for Prometheus and Grafana."""
 
 import json
-import os
 import re
 import sqlite3
 import subprocess
-import uuid
 from contextlib import closing
 
+import psycopg
 import pytest
-from confluent_kafka import Producer
 from harness.prometheus import DEPLOY, prometheus
 from harness.service import eventually, serving
+from harness.topics import running
 
 HOSTILE = 'a"b\\c} 1\ndrumlin_injected 1'
 
@@ -151,6 +150,27 @@ def test_a_state_from_before_monitoring_is_counted_once_and_within_bounds(drumli
     assert 'drumlin_drift_total{environment="dev",feed="(other)"} 500\n' in text
 
 
+@pytest.mark.engines("postgres")
+def test_lag_grows_while_a_feed_cannot_write(drumlin, feed, topics):
+    def lag():
+        return figures(drumlin)["lag"][0]
+
+    topics.create()
+    topics.declare()
+    assert lag() == {"feed": "crm", "records": None, "idle_seconds": None, "problem": None}
+    topics.send([{"id": 1}])
+    topics.ingest()
+    assert (lag()["records"], lag()["idle_seconds"] > 0) == (0, True)
+
+    with running(feed), psycopg.connect(feed.warehouse.url) as other:
+        other.execute(f"LOCK TABLE {feed.table} IN EXCLUSIVE MODE")
+        topics.send([{"id": 2}, {"id": 3}, {"id": 4}])
+        eventually(lambda: lag()["records"] == 3)
+        assert "3 messages behind" in drumlin("status").stdout
+        other.commit()
+        eventually(lambda: lag()["records"] == 0)
+
+
 def test_the_rules_pass_promtool_and_each_has_a_test():
     promtool("check", "rules", "rules.yml")
     promtool("test", "rules", "rules_test.yml")
@@ -160,32 +180,20 @@ def test_the_rules_pass_promtool_and_each_has_a_test():
 
 
 @pytest.mark.engines("postgres")
-def test_prometheus_scrapes_two_replicas_and_answers_every_panel(drumlin, warehouse):
-    brokers, topic = os.environ["DRUMLIN_TEST_KAFKA_URL"], f"leads-{uuid.uuid4().hex}"
-    drumlin.write(
-        "drumlin.toml",
-        f"""
-        [alerts]
-        max_diffs_per_day = 1
-        [feed.leads]
-        kafka = "kafka://{brokers}"
-        topics = ["{topic}"]
-        table = "{warehouse.schema}.leads"
-        account_field = "org"
-        """,
-    )
-    producer = Producer({"bootstrap.servers": brokers})
+def test_prometheus_scrapes_two_replicas_and_answers_every_panel(drumlin, topics):
+    topics.create()
+    topics.declare(account_field="org")
+    with (drumlin.folder / "drumlin.toml").open("a") as settings:
+        settings.write("[alerts]\nmax_diffs_per_day = 1\n")
 
     def send(*records):
-        for record in records:
-            producer.produce(topic, json.dumps(record), partition=0)
-        producer.flush()
-        drumlin("feed", "run", "leads", "--until-idle")
+        topics.send(records)
+        topics.ingest()
 
     send({"org": "first", "seats": 1})
     send({"org": "first", "seats": 1}, {"org": HOSTILE, "seats": 1, "tier": "a"})
     send({"org": 42, "seats": "many"})
-    drumlin("feed", "pause", "leads")
+    drumlin("feed", "pause", "crm")
 
     with serving(drumlin) as first, serving(drumlin) as second:
         token = first.new_token("prometheus", "viewer")

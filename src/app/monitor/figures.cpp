@@ -7,6 +7,7 @@
 #include <ranges>
 #include <utility>
 
+#include "app/feed/feeds.h"
 #include "app/monitor/counting.h"
 #include "app/monitor/tallied.h"
 #include "state/counters.h"
@@ -76,6 +77,17 @@ Figures figures(Session& session) {
           .lag = feed_lags(session)};
 }
 
-std::vector<FeedLag> feed_lags(Session& /*session*/) { return {}; }
+std::vector<FeedLag> feed_lags(Session& session) {
+  const auto seconds_since = [&](Instant then) {
+    return std::chrono::duration<double>(session.store().now() - then).count();
+  };
+  std::vector<FeedLag> lags;
+  for (const FeedStatus& feed : list_feeds(session)) {
+    // Whoever paused a feed knows that it stands still.
+    lags.push_back({feed.name, feed.lag, feed.last_batch_at.transform(seconds_since),
+                    feed.problem && !feed.paused ? feed.problem->code : ""});
+  }
+  return lags;
+}
 
 }  // namespace drumlin::app
