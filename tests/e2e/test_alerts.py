@@ -190,7 +190,7 @@ def test_turning_alerts_on_tells_of_nothing_that_came_before(drumlin, inbox):
 
 
 def test_what_a_process_did_not_live_to_tell_is_told_by_the_next(drumlin, inbox):
-    ingest(drumlin, {"id": 1})
+    drumlin("run")
     drumlin.write("drumlin.toml", "")
     break_leads(drumlin)
     drumlin.write("drumlin.toml", inbox.settings())
