@@ -6,7 +6,6 @@ import sqlite3
 import subprocess
 from contextlib import closing
 
-import psycopg
 import pytest
 from harness.prometheus import DEPLOY, prometheus
 from harness.service import eventually, serving
@@ -151,7 +150,7 @@ def test_a_state_from_before_monitoring_is_counted_once_and_within_bounds(drumli
 
 
 @pytest.mark.engines("postgres")
-def test_lag_grows_while_a_feed_cannot_write(drumlin, feed, topics):
+def test_lag_grows_while_a_feed_is_paused(drumlin, feed, topics):
     def lag():
         return figures(drumlin)["lag"][0]
 
@@ -162,12 +161,12 @@ def test_lag_grows_while_a_feed_cannot_write(drumlin, feed, topics):
     topics.ingest()
     assert (lag()["records"], lag()["idle_seconds"] > 0) == (0, True)
 
-    with running(feed), psycopg.connect(feed.warehouse.url) as other:
-        other.execute(f"LOCK TABLE {feed.table} IN EXCLUSIVE MODE")
-        topics.send([{"id": 2}, {"id": 3}, {"id": 4}])
+    drumlin("feed", "pause", "crm")
+    topics.send([{"id": 2}, {"id": 3}, {"id": 4}])
+    with running(feed):
         eventually(lambda: lag()["records"] == 3)
         assert "3 messages behind" in drumlin("status").stdout
-        other.commit()
+        drumlin("feed", "resume", "crm")
         eventually(lambda: lag()["records"] == 0)
 
 
