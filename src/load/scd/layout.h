@@ -18,6 +18,8 @@ struct Attribute {
   /// COL_previous and COL_current, where the strategy keeps them.
   std::optional<Column> previous;
   std::optional<Column> current;
+  /// The column that this may be a new name for. It stands in for a NULL when rows are compared.
+  std::optional<Column> twin;
 };
 
 struct AuditColumns {
@@ -51,6 +53,8 @@ struct Layout {
   /// Other writers' columns whose values pass from one version to the next.
   std::vector<Column> carried;
 
+  /// The staged rows are a feed's changes: see load/scd/staged.h.
+  bool streamed = false;
   bool closes_deleted = false;
   std::string scope;
   /// For a history table: the table of current rows that it belongs to.

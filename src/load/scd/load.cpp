@@ -3,11 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <map>
 #include <ranges>
 
 #include "base/digest.h"
-#include "dialect/types.h"
+#include "load/scd/apply.h"
 #include "load/scd/claim.h"
 #include "load/scd/procedure.h"
 
@@ -18,66 +17,6 @@ using namespace clauses;
 
 constexpr int64_t harmless_deletes = 100;
 constexpr int optimistic_attempts = 5;
-
-// A table of changes, summed up.
-struct Tally {
-  std::map<std::string, int64_t> by_action;
-  std::map<std::string, int64_t> by_outcome;
-  int64_t adopted = 0;
-
-  int64_t count(const std::vector<RowAction>& actions) const {
-    int64_t total = 0;
-    for (const RowAction action : actions) {
-      if (const auto it = by_action.find(literal_of(action)); it != by_action.end()) {
-        total += it->second;
-      }
-    }
-    return total;
-  }
-};
-
-Tally tally(Warehouse& warehouse, const TableName& changes) {
-  const Items groups{std::string(Dml::action_column), "_drumlin_outcome", "_drumlin_adopted"};
-  const Select select{.items = joined({groups, {"COUNT(*)"}}),
-                      .from = warehouse.dialect().quote(changes),
-                      .group_by = groups};
-  Tally result;
-  for (const Row& row : warehouse.query(select.text())) {
-    const int64_t rows = std::stoll(*row[3]);
-    result.by_action["'" + *row[0] + "'"] += rows;
-    result.by_outcome[row[1].value_or("")] += rows;
-    if (row[2] == "1") result.adopted += rows;
-  }
-  return result;
-}
-
-void write(Warehouse& warehouse, const std::vector<WriteStep>& steps, const Tally& changes) {
-  for (const WriteStep& step : steps) {
-    for (int64_t left = changes.count(step.actions); left > 0;) {
-      warehouse.execute(step.statement);
-      left = step.rows_per_run > 0 ? left - step.rows_per_run : 0;
-    }
-  }
-}
-
-// A cast into a column that does not hold the values would round or cut them.
-void require_needs_met(const Layout& layout, const std::optional<Table>& live) {
-  const Dialect& dialect = *layout.dialect;
-  for (const NeededColumn& needed : layout.needed) {
-    const Column* column = live ? dialect.find_column(*live, needed.name) : nullptr;
-    if (column && dialect.types().holds(column->type, needed.type)) continue;
-    throw Error("scd.needs-unmet",
-                fmt::format("{} has no column {} that holds every value of the model's",
-                            to_string(layout.table.name), needed.name),
-                "apply the model's plan first");
-  }
-  if (live && live->storage.engine != layout.table.storage.engine) {
-    throw Error("scd.needs-unmet",
-                fmt::format("{} is a {}, which would merge rows that must stay apart",
-                            to_string(layout.table.name), live->storage.engine),
-                "apply the model's plan first");
-  }
-}
 
 std::vector<Layout> live_layouts(Warehouse& warehouse, const Model& model) {
   const LiveTables live = describe(warehouse, model);
@@ -99,29 +38,6 @@ void keep_current_view(Warehouse& warehouse, const Layout& target) {
                           return target.dialect->find_column(*view, it.name) != nullptr;
                         });
   if (!complete) warehouse.execute(current_view(target));
-}
-
-// The model may have changed since, or be another that shares the table. The changes themselves say
-// which columns they write.
-void finish(Warehouse& warehouse, const Layout& layout, const ChangeTables& tables) {
-  const Dialect& dialect = warehouse.dialect();
-  const Table changes = warehouse.describe_table(tables.changes).value_or(Table{});
-  RowTarget target = row_target(layout);
-  target.written.clear();
-  target.carried.clear();
-  for (const Column& column : layout.table.columns) {
-    if (std::ranges::contains(layout.key, column)) continue;
-    if (dialect.find_column(changes, column.name)) target.written.push_back(column.name);
-    if (dialect.find_column(changes, dialect.dml().carried_name(column.name))) {
-      target.carried.push_back(column.name);
-    }
-  }
-  const Tally counts = tally(warehouse, tables.changes);
-  target.amends = target.amends || counts.count({RowAction::amend}) > 0;
-  target.removes = counts.count({RowAction::remove}) > 0;
-  write(warehouse, dialect.dml().apply(target, tables), counts);
-  warehouse.execute(dialect.dml().drop_work_table(tables.changes));
-  warehouse.execute(dialect.dml().drop_work_table(tables.scratch));
 }
 
 class Load {
@@ -160,7 +76,7 @@ class Load {
     for (const Layout& layout : layouts_ | std::views::reverse) {
       const TableName changes = work_.named(layout, "unfinished");
       if (!std::ranges::contains(inherited, changes) || layout.mode == WriteMode::append) continue;
-      finish(warehouse_, layout, {changes, work_.named(layout, "lookup"), true});
+      finish_changes(warehouse_, layout, {changes, work_.named(layout, "lookup"), true});
     }
   }
 
@@ -239,7 +155,7 @@ class Load {
       warehouse_.execute(steps_.commit);
     }
     for (size_t at = tallies_.size(); at-- > 0;) {
-      write(warehouse_, steps_.updates[at].steps, tallies_[at]);
+      run_steps(warehouse_, steps_.updates[at].steps, tallies_[at]);
     }
   }
 

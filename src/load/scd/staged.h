@@ -6,6 +6,9 @@
 //
 // Several rows of one key are ordered by the @updated_at column. It need not hold rows that change
 // nothing.
+//
+// A feed's has no such column. A key's rows, deletes among them, have rising times that come after
+// all that is stored of it, and _drumlin_new is 'opens' in a row that must begin a version.
 #pragma once
 
 #include <string>

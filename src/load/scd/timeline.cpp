@@ -5,6 +5,8 @@
 
 #include <ranges>
 
+#include "dialect/ddl.h"
+
 namespace drumlin::load {
 namespace {
 
@@ -54,7 +56,7 @@ Select staged_points(const Terms& terms, const TableName& staged, std::string_vi
     at = choice({{after, "s._drumlin_at"}, {superseded, "s._drumlin_at"}},
                 "GREATEST" + tuple({std::string(now), next}));
   }
-  return point(terms, "s.", kind, at, "''",
+  return point(terms, "s.", kind, at, layout.streamed ? "s._drumlin_new" : "''",
                fmt::format("{} AS s\nLEFT JOIN latest AS l {}", terms.dialect.quote(staged),
                            terms.on_key("l.", "s.")));
 }
@@ -101,11 +103,24 @@ std::string marked(const Terms& terms, std::string input) {
   std::vector<When> opens{
       {"_drumlin_kind IN ('version', 'tombstone', 'gap', 'delete')", "1"},
       {fmt::format("COALESCE({}, '') IN ('', 'tombstone', 'gap')", lag("_drumlin_kind")), "1"}};
+  if (terms.layout.streamed) {
+    opens.push_back({lag("_drumlin_kind") + " = 'delete' OR _drumlin_new = 'opens'", "1"});
+  }
   int position = 0;
-  for (const Column& column : terms.layout.tracked()) {
+  for (const Attribute& attribute : terms.layout.attributes) {
+    if (!attribute.tracked) continue;
+    ++position;
+    const Column& column = attribute.column;
     const std::string value = terms.of("", column);
+    if (const auto& twin = attribute.twin) {
+      const std::string either =
+          fmt::format("COALESCE({}, {})", value,
+                      terms.dialect.ddl().convert(terms.of("", *twin), twin->type, column.type));
+      opens.push_back({terms.dml.differs(either, lag(either), column.type), "1"});
+      continue;
+    }
     Items changed{terms.dml.differs(value, lag(value), column.type),
-                  fmt::format("SUBSTR({}, {}, 1) <> '1'", lag("_drumlin_new"), ++position)};
+                  fmt::format("SUBSTR({}, {}, 1) <> '1'", lag("_drumlin_new"), position)};
     if (ordered) changed.push_back(fmt::format("SUBSTR(_drumlin_new, {}, 1) <> '1'", position));
     opens.push_back({hanging(fmt::to_string(fmt::join(changed, "\nAND "))), "1"});
   }
