@@ -58,6 +58,9 @@ struct Event {
   bool whole = false;
   /// It came after any snapshot of its key, though its order may sort before that one's.
   bool follows_snapshot = false;
+  /// It gives a row a new key, and lacks values that the row had under the key that is deleted at
+  /// the same position.
+  bool inherits = false;
 };
 
 /// Ends the order of a row that a snapshot read.
@@ -99,6 +102,11 @@ struct Records {
   /// Lines to print for the producer, once these records and all before them are durable.
   std::vector<std::string> checkpoints;
 
+  /// A plain record's is a put with no position.
+  const Event& event_of(const Record& record) const {
+    static const Event plain;
+    return record.event == no_index ? plain : events[record.event];
+  }
   std::span<const Entry> entries_of(const Record& record) const {
     return std::span(entries).subspan(record.first_entry, record.end_entry - record.first_entry);
   }

@@ -5,11 +5,10 @@
 #include <algorithm>
 #include <ranges>
 #include <unordered_map>
-#include <unordered_set>
+#include <utility>
 
-#include "base/diagnostic.h"
 #include "feed/chunk.h"
-#include "feed/extra.h"
+#include "feed/record_key.h"
 
 namespace drumlin::feed {
 namespace {
@@ -65,10 +64,11 @@ std::string explain(ValueKind kind, Misfit misfit, std::string_view type) {
 }
 
 Routing::Routing(const Records& records, std::span<const Record> part,
-                 std::shared_ptr<const Target> target, FeedMode /*mode*/)
+                 std::shared_ptr<const Target> target, FeedMode mode)
     : records_(records),
       part_(part),
       target_(std::move(target)),
+      versions_(mode == FeedMode::history),
       finding_of_(records.fields.size(), nowhere),
       columns_(target_->destinations.size()) {
   for (const std::string& field : records.fields) {
@@ -83,9 +83,8 @@ bool Routing::is_key(const Destination& destination) const {
   return destination.field && std::ranges::contains(target_->key, *destination.field);
 }
 
-std::span<const Entry> Routing::entries_of(const Record& row) const {
-  if (merged_.empty()) return records_.entries_of(row);
-  return std::span(merged_).subspan(row.first_entry, row.end_entry - row.first_entry);
+std::span<const Entry> Routing::entries_of(const Step& row) const {
+  return row.merged ? sequence_->entries_of(row) : records_.entries_of(row.record);
 }
 
 void Routing::note(const Entry& entry, Misfit misfit, uint32_t line, bool parked) {
@@ -110,6 +109,7 @@ std::optional<Reject> Routing::check(const Record& record, size_t index,
                                      std::span<const size_t> checked,
                                      std::span<BatchColumn> cells) {
   const std::span<const Entry> entries = records_.entries_of(record);
+  const bool removes = records_.event_of(record).operation == Operation::remove;
   std::optional<Reject> reject;
   for (const auto& [at, cell] : std::views::zip(checked, cells)) {
     const Destination& destination = target_->destinations[at];
@@ -117,8 +117,8 @@ std::optional<Reject> Routing::check(const Record& record, size_t index,
       return destination_of_[candidate.field] == at && !candidate.repeated;
     });
     const bool keyed = is_key(destination);
-    // An update need not repeat what its row has already.
-    if (entry == entries.end() && !keyed && !target_->key.empty()) continue;
+    // An update need not repeat what its row has already, and a delete needs only its key.
+    if (!keyed && !target_->key.empty() && (entry == entries.end() || removes)) continue;
 
     const bool missing = entry == entries.end() || entry->kind == ValueKind::null;
     const Misfit misfit =
@@ -134,74 +134,96 @@ std::optional<Reject> Routing::check(const Record& record, size_t index,
 }
 
 void Routing::choose_rows() {
-  std::vector<size_t> checked;
-  std::vector<BatchColumn> cells;
-  for (const auto& [index, destination] : std::views::enumerate(target_->destinations)) {
-    if (!destination.field || (!destination.required && !is_key(destination))) continue;
-    checked.push_back(index);
-    cells.push_back(empty_column(destination, part_.size()));
-  }
   // Until the key has its columns, the records serve only as evidence for them.
   const auto has_column = [&](const std::string& key) { return target_->by_field.contains(key); };
-  if (checked.empty() || !std::ranges::all_of(target_->key, has_column)) {
-    return rows_.assign_range(part_);
+  const bool ready = std::ranges::all_of(target_->key, has_column);
+  const size_t key_size = ready ? target_->key.size() : 0;
+  std::vector<size_t> checked;
+  for (size_t at = 0; at < key_size; ++at)
+    checked.push_back(target_->by_field.at(target_->key[at]));
+  for (const auto& [index, destination] : std::views::enumerate(target_->destinations)) {
+    if (ready && destination.field && destination.required && !is_key(destination))
+      checked.push_back(index);
   }
+  std::vector<BatchColumn> cells;
+  cells.reserve(checked.size());
+  for (const size_t at : checked)
+    cells.push_back(empty_column(target_->destinations[at], part_.size()));
+  const std::span<const BatchColumn> key_cells = std::span(cells).first(key_size);
 
-  std::unordered_map<std::string, size_t> row_of;
-  row_of.reserve(target_->key.empty() ? 0 : part_.size());
+  std::unordered_map<std::string, uint32_t> number_of;
+  number_of.reserve(key_size == 0 ? 0 : part_.size());
+  rows_.reserve(part_.size());
   for (const auto& [index, record] : std::views::enumerate(part_)) {
-    if (auto reject = check(record, index, checked, cells)) {
-      rejects_.push_back(std::move(*reject));
+    if (!target_->key.empty() && records_.event_of(record).operation == Operation::truncate) {
+      needless_ += ready ? 0 : 1;
       continue;
     }
-    if (!target_->key.empty()) {
-      std::string key;
-      for (const auto& [at, cell] : std::views::zip(checked, cells)) {
-        if (is_key(target_->destinations[at])) append_identity(key, cell, index);
-      }
-      const auto [known, added] = row_of.emplace(std::move(key), rows_.size());
-      if (!added) {
-        superseded_[known->second].push_back(std::exchange(rows_[known->second], record));
-        continue;
-      }
+    if (auto reject = checked.empty() ? std::nullopt : check(record, index, checked, cells)) {
+      rejects_.push_back(std::move(*reject));
+    } else if (key_size == 0) {
+      rows_.push_back({record});
+    } else {
+      std::string identity;
+      for (const BatchColumn& cell : key_cells) append_identity(identity, cell, index);
+      const auto [known, added] = number_of.emplace(std::move(identity), number_of.size());
+      if (added && !records_.events.empty()) keys_.push_back(record_key(key_cells, index));
+      changes_.push_back({record, known->second});
     }
-    rows_.push_back(record);
   }
-  if (!superseded_.empty()) merge_rows();
+  key_count_ = number_of.size();
+  if (key_size > 0) fold({});
 }
 
-// The last first.
-std::vector<Record> Routing::records_of(size_t row) const {
-  std::vector<Record> records{rows_[row]};
-  if (const auto found = superseded_.find(row); found != superseded_.end()) {
-    records.append_range(std::views::reverse(found->second));
-  }
-  return records;
+void Routing::fold(Recollection earlier) {
+  std::vector<bool> of_key;
+  for (const size_t at : destination_of_)
+    of_key.push_back(at != nowhere && is_key(target_->destinations[at]));
+  sequence_.emplace(records_, changes_, key_count_, std::move(of_key), versions_,
+                    std::move(earlier));
+  rows_.assign_range(sequence_->steps() | std::views::filter([&](const Step& step) {
+                       return versions_ || !step.removes;
+                     }));
 }
 
-void Routing::merge_rows() {
-  // By field: the latest row that has it, and the line that gave it to that row.
-  std::vector<std::pair<size_t, uint32_t>> giver(records_.fields.size(), {nowhere, 0});
-  for (size_t row = 0; row < rows_.size(); ++row) {
-    const auto first = static_cast<uint32_t>(merged_.size());
-    for (const Record& record : records_of(row)) {
-      for (const Entry& entry : records_.entries_of(record)) {
-        if (giver[entry.field].first != row) giver[entry.field] = {row, record.line};
-        if (giver[entry.field].second == record.line) merged_.push_back(entry);
-      }
-    }
-    rows_[row].first_entry = first;
-    rows_[row].end_entry = static_cast<uint32_t>(merged_.size());
+void Routing::recall(Recollection earlier) {
+  fold(std::move(earlier));
+  parked_.clear();
+  findings_.clear();
+  std::ranges::fill(finding_of_, nowhere);
+  std::ranges::fill(columns_, std::nullopt);
+  fill_columns();
+}
+
+Batch Routing::removed_keys() const {
+  std::vector<const Step*> removing;
+  for (const Step& step : sequence_->steps()) {
+    if (step.removes) removing.push_back(&step);
   }
+  Batch batch(removing.size());
+  for (const std::string& field : target_->key) {
+    const size_t at = target_->by_field.at(field);
+    BatchColumn column = empty_column(target_->destinations[at], removing.size());
+    for (const auto& [row, step] : std::views::enumerate(removing)) {
+      const std::span<const Entry> entries = entries_of(*step);
+      const auto entry = std::ranges::find_if(entries, [&](const Entry& candidate) {
+        return destination_of_[candidate.field] == at && !candidate.repeated;
+      });
+      store(column, row, entry->value(), target_->destinations[at].rules);
+    }
+    batch.put(std::move(column));
+  }
+  return batch;
 }
 
 std::vector<Reject> Routing::reject_new_rows(std::span<const size_t> rows) const {
+  std::vector<bool> rejected(key_count_);
+  for (const size_t row : rows) rejected[rows_[row].key] = true;
   std::vector<Reject> rejects;
-  for (const size_t row : rows) {
-    for (const Record& record : records_of(row)) {
-      rejects.push_back({record.raw, record.line, "feed.required-value",
-                         "the key is new, and a field that a new row requires is missing"});
-    }
+  for (const auto& [record, key] : changes_) {
+    if (!rejected[key] || records_.event_of(record).operation != Operation::put) continue;
+    rejects.push_back({record.raw, record.line, "feed.required-value",
+                       "the key is new, and a field that a new row requires is missing"});
   }
   return rejects;
 }
@@ -238,16 +260,31 @@ void Routing::fill_columns() {
       }
       const bool parked =
           at != nowhere || entry.kind != ValueKind::null || entry.repeated || entry.held;
-      note(entry, misfit, rows_[row].line, parked);
+      note(entry, misfit, rows_[row].record.line, parked);
       if (parked) parked_.push_back({row, &entry});
     }
+    if (rows_[row].spared != nullptr) clear_unsent(row);
+  }
+}
+
+void Routing::clear_unsent(size_t row) {
+  for (auto&& [destination, column] : std::views::zip(target_->destinations, columns_)) {
+    if (!destination.field || destination.required ||
+        rows_[row].spared->contains(*destination.field))
+      continue;
+    if (!column) column = empty_column(destination, rows_.size());
+    if (!column->is_sent(row) && can_be_cleared(*column)) column->set_null(row);
   }
 }
 
 Batch Routing::take_batch() {
   Batch batch(rows_.size());
-  for (std::optional<BatchColumn>& column : columns_) {
-    if (column && column->sent_count() > 0) batch.put(std::move(*column));
+  for (auto&& [destination, column] : std::views::zip(target_->destinations, columns_)) {
+    if (column && column->sent_count() > 0) {
+      batch.put(std::move(*column));
+    } else if (destination.defaulted) {
+      batch.put(empty_column(destination, rows_.size()));
+    }
   }
   if (target_->extra) batch.put(extra_column({}));
   // Rows that send nothing still need a column to travel in.
@@ -255,38 +292,6 @@ Batch Routing::take_batch() {
     batch.put(empty_column(target_->destinations.front(), rows_.size()));
   }
   return batch;
-}
-
-BatchColumn Routing::extra_column(std::map<size_t, std::string> stored) const {
-  auto cells = std::views::values(stored) | std::views::as_rvalue | std::ranges::to<std::vector>();
-  const Records earlier = decode_extras(cells);
-  if (!earlier.rejects.empty()) {
-    throw Error("feed.foreign-extra",
-                fmt::format("a row of {} has something other than a JSON object in {}",
-                            to_string(target_->table->name), target_->extra->column.name),
-                "Drumlin keeps parked values in that column: give other data a column of its own");
-  }
-
-  BatchColumn column = empty_column(*target_->extra, rows_.size());
-  ExtraText text;
-  auto parked = parked_.begin();
-  auto kept = earlier.records.begin();
-  for (size_t row = 0; row < rows_.size(); ++row) {
-    for (; parked != parked_.end() && parked->row == row; ++parked) {
-      text.add(records_.fields[parked->entry->field], *parked->entry);
-    }
-    if (stored.contains(row)) {
-      std::unordered_set<std::string_view> sent;
-      for (const Entry& entry : entries_of(rows_[row])) sent.insert(records_.fields[entry.field]);
-      for (const Entry& entry : earlier.entries_of(*kept++)) {
-        const std::string& field = earlier.fields[entry.field];
-        const bool replaced = field == repeated_member ? text.has_repeats() : sent.contains(field);
-        if (!replaced) text.add(field, entry);
-      }
-    }
-    text.move_to(column, row, target_->extra->rules);
-  }
-  return column;
 }
 
 }  // namespace drumlin::feed

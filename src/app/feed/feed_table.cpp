@@ -94,11 +94,9 @@ void FeedTable::open(bool adopt) {
   if (!offsets_) offsets_.emplace(warehouse, name_);
   offsets_settled_ = false;
   const std::string& writer = log_->state();
-  const bool has_rows =
-      live_ &&
-      !warehouse.query(fmt::format("SELECT 1 FROM {} LIMIT 1", session_.dialect().quote(name_)))
-           .empty();
-  if (has_rows && !writer.empty() && writer != session_.store().id() && !adopt) {
+  const std::string any_row = "SELECT 1 FROM " + session_.dialect().quote(name_) + " LIMIT 1";
+  if (live_ && !writer.empty() && writer != session_.store().id() && !adopt &&
+      !warehouse.query(any_row).empty()) {
     throw Error("feed.other-state",
                 fmt::format("{} is fed with state {}, which holds its field names and approvals, "
                             "but this is state {}",
@@ -106,9 +104,8 @@ void FeedTable::open(bool adopt) {
                 "use that state, with --state URL and the same --env; if it is lost for good, run "
                 "once with --adopt, which matches fields to columns by name");
   }
-  resume_writing(warehouse, name_, live_, has_rows);
   // What was loaded into a table that has since been dropped or emptied is no longer there.
-  if (!has_rows) log_->forget(std::nullopt);
+  if (!resume_writing(warehouse, name_, live_)) log_->forget(std::nullopt);
   if (!live_) {
     // Once the table is made again, nothing would tell that its marks are those of the old one.
     if (!writer.empty()) offsets();

@@ -35,8 +35,8 @@ struct Written {
 Written write_part(Warehouse& warehouse, feed::Routing& routing, const Delivery& delivery);
 
 /// Call it on taking the table's lease, before the log is read. It finishes what a writer that died
-/// had committed, and forgets the positions of rows that someone has dropped or emptied out.
-void resume_writing(Warehouse& warehouse, const TableName& name, const std::optional<Table>& live,
-                    bool has_rows);
+/// had committed. False if the table is gone or was emptied, other than by its source's deletes:
+/// its keys' positions are then forgotten, and so should its batches be.
+bool resume_writing(Warehouse& warehouse, const TableName& name, const std::optional<Table>& live);
 
 }  // namespace drumlin::app

@@ -26,9 +26,11 @@ std::vector<NeededColumn> essential_columns(const Dialect& dialect, const Keepin
             column("scd_effective_end", time, "when a version ended")};
   }
   if (keeping.mode != FeedMode::append || !keeping.changes) return {};
-  return {column(operation_word, Type::text(), "what the change did"),
-          column(position_word, Type::text(), "orders the changes as their source did"),
-          column(time_word, time, "when the change was made")};
+  return {
+      column(operation_word, Type::text(), "what the change did"),
+      column(position_word, Type::text(), "orders the changes as their source did"),
+      column(time_word, time, "when the change was made"),
+      column(given_word, Type::text(), "tells a NULL from a field that the change did not give")};
 }
 
 }  // namespace

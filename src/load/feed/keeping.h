@@ -15,6 +15,8 @@ namespace drumlin::load {
 constexpr std::string_view operation_word = "_drumlin_op";
 constexpr std::string_view position_word = "_drumlin_source_position";
 constexpr std::string_view time_word = "_drumlin_source_time";
+/// And, of a change that leaves some fields as they were, a JSON array of those that it gives.
+constexpr std::string_view given_word = "_drumlin_fields";
 
 struct Keeping {
   FeedMode mode = FeedMode::append;

@@ -19,7 +19,8 @@ constexpr std::string_view mask_word = "_drumlin_sent";
 
 bool by_mutation(const Dialect& dialect) { return dialect.ddl().abilities().mutations; }
 
-// Whether inserting a row takes the place of the one with its key, whatever else it holds.
+}  // namespace
+
 bool replaces_by_key(const Storage& storage, std::span<const std::string> key) {
   const auto in_key = [&](const std::string& name) { return std::ranges::contains(key, name); };
   // The arguments of a replicated engine are quoted. Any other names a version column.
@@ -29,8 +30,6 @@ bool replaces_by_key(const Storage& storage, std::span<const std::string> key) {
          std::ranges::is_permutation(storage.sort_key, key) &&
          std::ranges::all_of(storage.partition_key, in_key);
 }
-
-}  // namespace
 
 std::string stage_word(const TableName& table) {
   return "_drumlin_stage_" + digest(to_string(table)).substr(0, 12);
@@ -52,12 +51,42 @@ std::string extra_as_text(const Column& extra, const std::string& reference) {
                                            : fmt::format("CAST({} AS VARCHAR)", reference);
 }
 
-Stage::Stage(Warehouse& warehouse, const Table& table, Batch& batch, int slot)
-    : warehouse_(warehouse), dialect_(warehouse.dialect()), table_(table), batch_(batch) {
-  const std::string word = fmt::format("{}_{}", stage_word(table.name), slot);
-  const std::string_view temporary = dialect_.traits().temporary_schema;
-  name_ = temporary.empty() ? sibling(table.name, dialect_.own_name(word))
-                            : dialect_.parse_table_name(fmt::format("{}.{}", temporary, word));
+void run_staged(Warehouse& warehouse, const std::function<void()>& prepare,
+                const std::function<void()>& apply, const std::vector<std::string>& removal) {
+  if (warehouse.dialect().traits().transactional_ddl) {
+    return warehouse.transact([&] {
+      prepare();
+      apply();
+      for (const std::string& statement : removal) warehouse.execute(statement);
+    });
+  }
+  const auto remove = [&] {
+    for (const std::string& statement : removal) warehouse.clean_up(statement);
+  };
+  try {
+    prepare();
+    warehouse.transact(apply);
+  } catch (const Error&) {
+    remove();
+    throw;
+  }
+  remove();
+}
+
+TableName work_table(const Dialect& dialect, const TableName& table, std::string_view word) {
+  const std::string name = fmt::format("{}_{}", stage_word(table), word);
+  const std::string_view temporary = dialect.traits().temporary_schema;
+  return temporary.empty() ? sibling(table, dialect.own_name(name))
+                           : dialect.parse_table_name(fmt::format("{}.{}", temporary, name));
+}
+
+Stage::Stage(Warehouse& warehouse, const Table& table, Batch& batch, int slot,
+             std::string_view purpose)
+    : warehouse_(warehouse),
+      dialect_(warehouse.dialect()),
+      table_(table),
+      batch_(batch),
+      name_(work_table(dialect_, table.name, fmt::format("{}{}", purpose, slot))) {
   lookup_ = sibling(name_, name_.name + "_lookup");
   from_stage_ = [this](const std::string& column) { return "s." + dialect_.quote(column); };
 
@@ -87,29 +116,12 @@ std::vector<std::string> Stage::removal() const {
   return {fmt::format("KILL MUTATION WHERE database = {} AND table = {} AND NOT is_done "
                       "AND position(command, {}) > 0 SYNC",
                       dialect_.literal(table_.name.schema), dialect_.literal(table_.name.name),
-                      dialect_.literal(lookup_.name)),
+                      dialect_.literal(name_.name)),
           ddl.drop_table(lookup_), ddl.drop_table(name_)};
 }
 
 void Stage::run(const std::function<void()>& prepare, const std::function<void()>& apply) {
-  const auto remove = [&] {
-    for (const std::string& statement : removal()) warehouse_.clean_up(statement);
-  };
-  if (dialect_.traits().transactional_ddl) {
-    return warehouse_.transact([&] {
-      prepare();
-      apply();
-      warehouse_.execute(dialect_.ddl().drop_table(name_));
-    });
-  }
-  try {
-    prepare();
-    warehouse_.transact(apply);
-  } catch (const Error&) {
-    remove();
-    throw;
-  }
-  remove();
+  run_staged(warehouse_, prepare, apply, removal());
 }
 
 void Stage::fill() {
@@ -123,7 +135,7 @@ void Stage::fill() {
   std::string create = dialect_.ddl().create_table(stage);
   if (!dialect_.traits().temporary_schema.empty()) create.insert(create.find(' '), " TEMPORARY");
   warehouse_.execute(create);
-  warehouse_.insert(name_, batch_);
+  if (batch_.rows() > 0) warehouse_.insert(name_, batch_);
 }
 
 // Null for the stage's own columns.
@@ -167,23 +179,40 @@ std::string Stage::same_keys(std::span<const std::string> key) const {
   return fmt::format("{}", fmt::join(equal, " AND "));
 }
 
-std::string Stage::joined_on(std::span<const std::string> key) const {
+std::string Stage::has_key(std::span<const std::string> key) const {
+  return fmt::format("({0}) IN (SELECT {0} FROM {1})", dialect_.quote_list(key),
+                     dialect_.quote(name_));
+}
+
+std::string Stage::lacks_key(std::span<const std::string> key) const {
+  return batch_.rows() == 0 ? "1 = 1" : fmt::format("NOT COALESCE({}, FALSE)", has_key(key));
+}
+
+// Only IN lets ClickHouse use the table's index.
+std::string Stage::rows_with(std::span<const std::string> key) const {
   std::string rows = dialect_.ddl().rows_of(table_);
-  if (by_mutation(dialect_)) {
-    // Only IN lets ClickHouse use the table's index.
-    rows = fmt::format("(SELECT * FROM {0} WHERE ({1}) IN (SELECT {1} FROM {2}))", rows,
-                       dialect_.quote_list(key), dialect_.quote(name_));
-  }
-  return fmt::format("{} AS t JOIN {} AS s ON {}", rows, dialect_.quote(name_), same_keys(key));
+  if (!by_mutation(dialect_)) return rows;
+  return fmt::format("(SELECT * FROM {} WHERE {})", rows, has_key(key));
+}
+
+std::string Stage::joined_on(std::span<const std::string> key) const {
+  return fmt::format("{} AS t JOIN {} AS s ON {}", rows_with(key), dialect_.quote(name_),
+                     same_keys(key));
+}
+
+std::string Stage::row_number() const { return from_stage_(dialect_.own_name(row_word)); }
+
+std::string Stage::laid_over(const Column& column, const std::string& stored) const {
+  const bool staged = std::ranges::contains(batch_.columns(), column.name, &BatchColumn::name);
+  return staged ? updated_value(column, stored, from_stage_) : stored;
 }
 
 std::map<size_t, std::string> Stage::stored_extras(std::span<const std::string> key,
-                                                   const Column& extra) {
+                                                   const Column& extra, std::string_view only) {
   const std::string text = extra_as_text(extra, "t." + dialect_.quote(extra.name));
   std::map<size_t, std::string> extras;
-  for (Row& row : warehouse_.query(fmt::format("SELECT {0}, {1} FROM {2} WHERE {1} <> ''",
-                                               from_stage_(dialect_.own_name(row_word)), text,
-                                               joined_on(key)))) {
+  for (Row& row : warehouse_.query(fmt::format("SELECT {0}, {1} FROM {2} WHERE {1} <> '' AND {3}",
+                                               row_number(), text, joined_on(key), only))) {
     extras[std::stoul(*row[0])] = std::move(*row[1]);
   }
   return extras;
@@ -217,8 +246,8 @@ std::string Stage::is_new(std::span<const std::string> key) const {
   if (!by_mutation(dialect_)) {
     return fmt::format("NOT EXISTS (SELECT 1 FROM {} AS t WHERE {})", rows, same_keys(key));
   }
-  return fmt::format("({0}) NOT IN (SELECT {0} FROM {1} WHERE ({0}) IN (SELECT {0} FROM {2}))",
-                     dialect_.quote_list(key), rows, dialect_.quote(name_));
+  return fmt::format("({0}) NOT IN (SELECT {0} FROM {1} WHERE {2})", dialect_.quote_list(key), rows,
+                     has_key(key));
 }
 
 // Empty if every row is.
@@ -237,9 +266,9 @@ std::vector<size_t> Stage::incomplete_rows(std::span<const std::string> key,
   const std::string complete = is_complete(required);
   if (complete.empty()) return {};
   std::vector<size_t> rows;
-  for (const Row& row : warehouse_.query(fmt::format(
-           "SELECT {} FROM {} AS s WHERE {} AND NOT ({})", from_stage_(dialect_.own_name(row_word)),
-           dialect_.quote(name_), is_new(key), complete))) {
+  for (const Row& row :
+       warehouse_.query(fmt::format("SELECT {} FROM {} AS s WHERE {} AND NOT ({})", row_number(),
+                                    dialect_.quote(name_), is_new(key), complete))) {
     rows.push_back(std::stoul(*row[0]));
   }
   return rows;
@@ -255,16 +284,12 @@ void Stage::insert_new(std::span<const std::string> key, std::span<const std::st
 }
 
 void Stage::replace_rows(std::span<const std::string> key) {
-  const std::vector<std::string> staged = batch_.column_names();
   std::vector<std::string> names;
   std::vector<std::string> values;
   for (const Column& column : table_.columns) {
     if (column.generation == Generation::computed) continue;
-    const std::string kept = "t." + dialect_.quote(column.name);
     names.push_back(column.name);
-    values.push_back(std::ranges::contains(staged, column.name)
-                         ? updated_value(column, kept, from_stage_)
-                         : kept);
+    values.push_back(laid_over(column, "t." + dialect_.quote(column.name)));
   }
   warehouse_.execute(fmt::format("INSERT INTO {} ({})\nSELECT {}\nFROM {}",
                                  dialect_.quote(table_.name), dialect_.quote_list(names),

@@ -1,6 +1,7 @@
 // A batch in a table of its own, and the statements that bring its rows into a feed's table.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <optional>
 #include <span>
@@ -24,6 +25,17 @@ bool can_update(const Dialect& dialect, const Table& table, const Column& column
 /// SQL that reads `_extra`, which `reference` names, as text.
 std::string extra_as_text(const Column& extra, const std::string& reference);
 
+/// Whether inserting a row takes the place of the one with its key, whatever else it holds.
+bool replaces_by_key(const Storage& storage, std::span<const std::string> key);
+
+/// Runs `prepare`, which makes work tables, then `apply`, whose statements take effect together if
+/// the engine can see to that. Both may run again. `removal` drops those tables, failure or not.
+void run_staged(Warehouse& warehouse, const std::function<void()>& prepare,
+                const std::function<void()>& apply, const std::vector<std::string>& removal);
+
+/// A work table of the feed of `table`. It ends with its connection, if the engine has such.
+TableName work_table(const Dialect& dialect, const TableName& table, std::string_view word);
+
 /// Statements call the stage `s` and the table `t`.
 class Stage {
  public:
@@ -34,20 +46,37 @@ class Stage {
   };
 
   /// Readies the batch. It must outlive the stage, as must the table. Writers that work on one
-  /// table at the same time need different slots.
-  Stage(Warehouse& warehouse, const Table& table, Batch& batch, int slot);
+  /// table at the same time need different slots, and one writer's stages different purposes.
+  Stage(Warehouse& warehouse, const Table& table, Batch& batch, int slot,
+        std::string_view purpose = {});
   Stage(const Stage&) = delete;
   Stage& operator=(const Stage&) = delete;
 
-  /// Runs `prepare`, which should fill() the stage, then `apply`, whose statements take effect
-  /// together if the engine can see to that. Both may run again. It removes the stage afterwards.
+  /// run_staged() for this stage alone.
   void run(const std::function<void()>& prepare, const std::function<void()>& apply);
   /// Makes the stage anew from the batch as it is now.
   void fill();
+  const TableName& name() const { return name_; }
+  /// The statements that remove it.
+  std::vector<std::string> removal() const;
 
-  /// What the stored rows with these keys have in `_extra`, by the batch's row.
-  std::map<size_t, std::string> stored_extras(std::span<const std::string> key,
-                                              const Column& extra);
+  /// A FROM item: the staged rows beside the table's rows that have their keys.
+  std::string joined_on(std::span<const std::string> key) const;
+  /// The table's rows, or at least those that have the staged keys.
+  std::string rows_with(std::span<const std::string> key) const;
+  /// A predicate on the table's row, whose columns need no prefix: its key is staged.
+  std::string has_key(std::span<const std::string> key) const;
+  /// Its opposite, which does not read an empty stage.
+  std::string lacks_key(std::span<const std::string> key) const;
+  /// The batch's row that a staged one is.
+  std::string row_number() const;
+  /// What a column is once the staged row is laid over a row that has `stored` in it.
+  std::string laid_over(const Column& column, const std::string& stored) const;
+
+  /// What the stored rows with these keys have in `_extra`, by the batch's row. `only` is a
+  /// predicate on the stored row.
+  std::map<size_t, std::string> stored_extras(std::span<const std::string> key, const Column& extra,
+                                              std::string_view only = "TRUE");
   /// The rows whose key the table lacks, and that have no value for one of the `required` columns.
   std::vector<size_t> incomplete_rows(std::span<const std::string> key,
                                       std::span<const std::string> required);
@@ -71,11 +100,9 @@ class Stage {
   std::string same_keys(std::span<const std::string> key) const;
   std::string is_new(std::span<const std::string> key) const;
   std::string is_complete(std::span<const std::string> required) const;
-  std::string joined_on(std::span<const std::string> key) const;
   void insert_where(std::vector<const Column*> columns, const std::string& predicate, size_t from);
   void replace_rows(std::span<const std::string> key);
   void refuse_moves(std::span<const std::string> key);
-  std::vector<std::string> removal() const;
 
   Warehouse& warehouse_;
   const Dialect& dialect_;

@@ -3,8 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
+#include <utility>
 
+#include "dialect/clauses.h"
 #include "dialect/ddl.h"
+#include "load/feed/removal.h"
 #include "load/feed/stage.h"
 
 namespace drumlin::load {
@@ -34,19 +38,82 @@ void announce(Warehouse& warehouse, const Table& table, Batch& batch, const Chec
                   column != nullptr ? BatchStatus::begun : BatchStatus::begun_unmarked);
 }
 
+void record(Warehouse& warehouse, const Write& how, size_t rows) {
+  if (how.position)
+    how.position->record(warehouse, static_cast<int64_t>(rows), BatchStatus::stored);
+}
+
+void append(Warehouse& warehouse, const Table& table, Batch& batch, const Write& how) {
+  if (how.position && !warehouse.dialect().traits().transactions)
+    announce(warehouse, table, batch, *how.position);
+  if (!needs_defaults(table, batch)) {
+    return warehouse.transact([&] {
+      warehouse.insert(table.name, batch);
+      record(warehouse, how, batch.rows());
+    });
+  }
+  Stage stage(warehouse, table, batch, how.slot);
+  stage.run([&] { stage.fill(); },
+            [&] {
+              stage.insert_new({}, how.required);
+              record(warehouse, how, batch.rows());
+            });
+}
+
+// The rows whose keys are new, or will be once the batch's deletes are done, and that lack a value.
+std::vector<size_t> incomplete_rows(Stage& stage, const Batch& batch, const Write& how) {
+  std::vector<size_t> rows = stage.incomplete_rows(how.key, how.required);
+  for (const std::string& name : how.required) {
+    const auto cells = std::ranges::find(batch.columns(), name, &BatchColumn::name);
+    rows.append_range(how.fresh | std::views::filter([&](size_t row) {
+                        return cells == batch.columns().end() || cells->is_null(row);
+                      }));
+  }
+  return rows;
+}
+
+void stage_rows(Stage& stage, Batch& batch, const Write& how) {
+  stage.fill();
+  if (const std::vector<size_t> rows = incomplete_rows(stage, batch, how); !rows.empty())
+    how.report_incomplete(rows);
+  if (how.extra == nullptr) return;
+  std::map<size_t, std::string> stored = stage.stored_extras(how.key, *how.extra);
+  if (stored.empty()) return;
+  batch.put(how.merge_extra(std::move(stored)));
+  stage.fill();
+}
+
+// Without a transaction, the keys' positions come last: until then a replay does it all again.
+void upsert(Warehouse& warehouse, const Table& table, Batch& batch, Batch& removed,
+            const Write& how) {
+  std::optional<Stage> rows;
+  std::optional<Stage> gone;
+  KeyUpdate orders(warehouse, table.name, how.orders);
+  std::vector<std::string> removal = orders.removal();
+  if (batch.rows() > 0)
+    removal.append_range(rows.emplace(warehouse, table, batch, how.slot).removal());
+  if (removed.rows() > 0)
+    removal.append_range(gone.emplace(warehouse, table, removed, how.slot, "gone").removal());
+  const auto prepare = [&] {
+    orders.fill();
+    if (gone) gone->fill();
+    if (rows) stage_rows(*rows, batch, how);
+  };
+  const auto apply = [&] {
+    if (gone) remove_matching(warehouse, table, gone->has_key(how.key));
+    if (rows) {
+      rows->update_keys(how.key);
+      rows->insert_new(how.key, how.required);
+      if (replaces_by_key(table.storage, how.key))
+        remove_replaced(warehouse, table, how.key, rows->has_key(how.key));
+    }
+    for (const std::string& statement : orders.statements()) warehouse.execute(statement);
+    record(warehouse, how, batch.rows());
+  };
+  run_staged(warehouse, prepare, apply, removal);
+}
+
 }  // namespace
-
-std::vector<NeededColumn> writer_columns(const Dialect& dialect, bool keyed) {
-  if (keyed || dialect.traits().transactions) return {};
-  return {{.name = dialect.own_name(batch_word),
-           .type = Type::integer(64),
-           .reason = "tells an interrupted load which rows arrived"}};
-}
-
-Storage writer_storage(const Dialect& dialect, const std::vector<std::string>& key) {
-  if (key.empty() || !dialect.ddl().abilities().mutations) return {};
-  return {.engine = "ReplacingMergeTree", .sort_key = key};
-}
 
 bool takes_any_order(const Table& table) {
   const auto is_numbered = [](const Column& column) {
@@ -60,48 +127,26 @@ bool takes_any_order(const Table& table) {
          (engine.empty() || (engine.ends_with("MergeTree") && !engine.ends_with("ingMergeTree")));
 }
 
-// Deleting them by key would be quicker, but could remove a row that another writer has just added.
-void drop_superseded(Warehouse& warehouse, const Table& table) {
-  if (!table.storage.engine.ends_with("ReplacingMergeTree")) return;
-  const std::string name = warehouse.dialect().quote(table.name);
-  const std::vector<Row> counts = warehouse.query(
-      fmt::format("SELECT (SELECT count() FROM {0}), (SELECT count() FROM {0} FINAL)", name));
-  if (counts[0][0] != counts[0][1]) warehouse.execute(fmt::format("OPTIMIZE TABLE {} FINAL", name));
+void write(Warehouse& warehouse, const Table& table, Batch batch, const Write& how, Batch removed) {
+  if (!how.key.empty()) return upsert(warehouse, table, batch, removed, how);
+  if (batch.rows() > 0) return append(warehouse, table, batch, how);
+  record(warehouse, how, 0);
 }
 
-void write(Warehouse& warehouse, const Table& table, Batch batch, const Write& how) {
-  const Traits& traits = warehouse.dialect().traits();
-  const auto log = [&] {
-    if (!how.position) return;
-    how.position->record(warehouse, static_cast<int64_t>(batch.rows()), BatchStatus::stored);
-  };
-  if (batch.rows() == 0) return log();
-  if (how.key.empty() && how.position && !traits.transactions) {
-    announce(warehouse, table, batch, *how.position);
-  }
-  if (how.key.empty() && !needs_defaults(table, batch)) {
-    return warehouse.transact([&] {
-      warehouse.insert(table.name, batch);
-      log();
-    });
-  }
-
-  Stage stage(warehouse, table, batch, how.slot);
+void truncate(Warehouse& warehouse, const Table& table, Batch kept, const std::string& until,
+              const Write& how) {
+  Stage stage(warehouse, table, kept, how.slot);
+  KeyUpdate floor(warehouse, table.name, how.orders);
   const auto prepare = [&] {
-    stage.fill();
-    if (how.key.empty()) return;
-    how.report_incomplete(stage.incomplete_rows(how.key, how.required));
-    if (how.extra == nullptr) return;
-    std::map<size_t, std::string> stored = stage.stored_extras(how.key, *how.extra);
-    if (stored.empty()) return;
-    batch.put(how.merge_extra(std::move(stored)));
+    floor.fill();
     stage.fill();
   };
-  stage.run(prepare, [&] {
-    if (!how.key.empty()) stage.update_keys(how.key);
-    stage.insert_new(how.key, how.required);
-    log();
-  });
+  const auto apply = [&] {
+    warehouse.execute(warehouse.dialect().ddl().delete_rows(table, stage.lacks_key(how.key)));
+    warehouse.execute(KeyTable(warehouse, table.name).forget_until(until));
+    for (const std::string& statement : floor.statements()) warehouse.execute(statement);
+  };
+  run_staged(warehouse, prepare, apply, clauses::joined({stage.removal(), floor.removal()}));
 }
 
 }  // namespace drumlin::load

@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "batch/batch.h"
+#include "load/feed/keys.h"
 #include "load/feed/log.h"
-#include "schema/need.h"
 #include "warehouse/warehouse.h"
 
 namespace drumlin::load {
@@ -26,25 +26,27 @@ struct Write {
   /// and are reported before the rest is.
   std::vector<std::string> required;
   std::function<void(std::span<const size_t>)> report_incomplete;
+  /// The rows whose keys were deleted earlier in the batch, and so are new.
+  std::vector<size_t> fresh;
+  /// The keys' source positions after the batch.
+  std::vector<KeyRow> orders;
   /// None for a source that cannot be read again.
   std::optional<Checkpoint> position;
   /// Differs between the writers that work on the table at one time.
   int slot = 0;
 };
 
-/// The columns that writing adds to what the records need, and the layout of a new table.
-std::vector<NeededColumn> writer_columns(const Dialect& dialect, bool keyed);
-Storage writer_storage(const Dialect& dialect, const std::vector<std::string>& key);
-
 /// Whether the table ends up the same in whatever order batches are appended to it.
 bool takes_any_order(const Table& table);
 
 /// If it throws or the process dies, the batch is either stored with its position, or safe to write
 /// again once FeedLog::progress has settled it.
-void write(Warehouse& warehouse, const Table& table, Batch batch, const Write& how);
+/// The keys of `removed` are deleted first.
+void write(Warehouse& warehouse, const Table& table, Batch batch, const Write& how,
+           Batch removed = Batch(0));
 
-/// After keyed writes to a ReplacingMergeTree, merges the superseded rows away so that a plain
-/// SELECT shows one row per key. That rewrites the table, so call it once, at the end.
-void drop_superseded(Warehouse& warehouse, const Table& table);
+/// Deletes every row but those with the keys of `kept`, and forgets the positions up to `until`.
+void truncate(Warehouse& warehouse, const Table& table, Batch kept, const std::string& until,
+              const Write& how);
 
 }  // namespace drumlin::load
