@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "feed/formats/cells.h"
 #include "feed/formats/connectors.h"
+#include "feed/formats/debezium.h"
 #include "feed/formats/hubspot.h"
 #include "feed/formats/metadata.h"
 #include "feed/formats/salesforce.h"
@@ -53,13 +54,10 @@ struct Maker {
   std::unique_ptr<Format> (*make)(const FeedSettings&);
 };
 
-constexpr std::array makers{Maker{"json", make_plain},
-                            Maker{"csv", make_plain},
-                            Maker{"parquet", make_plain},
-                            Maker{"avro", make_plain},
-                            Maker{"salesforce", make_salesforce},
-                            Maker{"hubspot", make_hubspot},
-                            Maker{"singer", make_singer},
+constexpr std::array makers{Maker{"json", make_plain},        Maker{"csv", make_plain},
+                            Maker{"parquet", make_plain},     Maker{"avro", make_plain},
+                            Maker{"debezium", make_debezium}, Maker{"salesforce", make_salesforce},
+                            Maker{"hubspot", make_hubspot},   Maker{"singer", make_singer},
                             Maker{"airbyte", make_airbyte}};
 
 void check_options(const FeedSettings& settings) {
