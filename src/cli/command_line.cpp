@@ -49,6 +49,8 @@ void add_common_options(CLI::App& program, Context& context) {
       ->envname("DRUMLIN_STATE");
   program.add_option("--sandbox", options.sandbox, "Work on a sandbox's clones")
       ->option_text("NAME");
+  program.add_option("--server", context.server, "Review plans through a running `drumlin serve`")
+      ->option_text("URL");
   program.add_option("--output", context.output, "How results are printed (default: text)")
       ->option_text("text|json")
       ->check(CLI::IsMember({"text", "json"}))
@@ -105,7 +107,7 @@ Exit parse_and_run(int argc, char** argv, Context& context) {
   }
   catch_interrupts();
   std::optional<app::Alerting> alerting;
-  if (may_alert(*program.get_subcommands().front())) {
+  if (!context.server && may_alert(*program.get_subcommands().front())) {
     alerting.emplace(context.session(),
                      [](const Diagnostic& warning) { print_error(render(warning)); });
   }
@@ -121,6 +123,11 @@ Exit fail(const Context& context, const Diagnostic& diagnostic) {
 }  // namespace
 
 app::Session& Context::session() {
+  if (server) {
+    throw Error(
+        "usage.bad-arguments", "this command does not go through a server",
+        "--server is for status, show, approve, reject, apply, rollback, retire and history");
+  }
   if (!opened) opened = std::make_unique<app::Session>(options);
   return *opened;
 }

@@ -25,10 +25,12 @@ enum class Exit { done = 0, failed = 1, usage = 2, waiting = 3, dead_letters = 4
 struct Context {
   app::SessionOptions options;
   std::string output = "text";
+  /// A running service, to which the commands for plans go.
+  std::optional<std::string> server;
 
   bool json() const { return output == "json"; }
 
-  /// Opened on first use.
+  /// Opened on first use. Throws usage.bad-arguments if a server was named.
   app::Session& session();
 
   template <class Result>

@@ -1,6 +1,9 @@
 // Commands for the life of a plan.
+#include <fmt/format.h>
+
 #include "app/review.h"
-#include "cli/commands.h"
+#include "cli/remote.h"
+#include "driver/url.h"
 
 namespace drumlin::cli {
 namespace {
@@ -25,6 +28,7 @@ struct Decision {
 
 struct Show : OnePlan {
   Exit run(Context& context) const {
+    if (context.server) return run_remotely(context, {"GET", plan_path(id)});
     context.show(app::PlanReport{{context.session().store().find(id)}});
     return Exit::done;
   }
@@ -32,6 +36,8 @@ struct Show : OnePlan {
 
 struct Approve : Decision {
   Exit run(Context& context) const {
+    if (context.server)
+      return run_remotely(context, {"POST", plan_path(plan.id, "approve"), comment});
     context.show(context.session().reconciler().approve(plan.id, comment));
     return Exit::done;
   }
@@ -39,6 +45,8 @@ struct Approve : Decision {
 
 struct Reject : Decision {
   Exit run(Context& context) const {
+    if (context.server)
+      return run_remotely(context, {"POST", plan_path(plan.id, "reject"), comment});
     context.show(context.session().reconciler().reject(plan.id, comment));
     return Exit::done;
   }
@@ -46,6 +54,7 @@ struct Reject : Decision {
 
 struct Apply : OnePlan {
   Exit run(Context& context) const {
+    if (context.server) return run_remotely(context, {"POST", plan_path(id, "apply")});
     const app::ApplyReport report = app::apply(context.session(), id);
     context.show(report);
     if (!report.outcome.failed.empty()) return Exit::failed;
@@ -63,6 +72,9 @@ struct Rollback {
   }
 
   Exit run(Context& context) const {
+    if (context.server)
+      return run_remotely(
+          context, {"POST", plan_path(decision.plan.id, "rollback"), decision.comment, dry_run});
     context.show(
         context.session().reconciler().rollback(decision.plan.id, dry_run, decision.comment));
     return Exit::done;
@@ -71,6 +83,7 @@ struct Rollback {
 
 struct Retire : OnePlan {
   Exit run(Context& context) const {
+    if (context.server) return run_remotely(context, {"POST", plan_path(id, "retire")});
     context.show(app::PlanReport{context.session().reconciler().retire(id).plans});
     return Exit::done;
   }
@@ -80,6 +93,7 @@ struct Status {
   void declare(CLI::App& /*command*/, Context& /*context*/) {}
 
   Exit run(Context& context) const {
+    if (context.server) return run_remotely(context, {"GET", "/status"});
     context.show(app::status(context.session()));
     return Exit::done;
   }
@@ -99,6 +113,11 @@ struct History {
   }
 
   Exit run(Context& context) const {
+    if (context.server) {
+      const std::string only = table ? "&table=" + driver::percent_encode(*table) : "";
+      return run_remotely(context,
+                          {"GET", fmt::format("/history?limit={}&sql={}{}", limit, sql, only)});
+    }
     context.show(Ledger{app::history(context.session(), table, limit), sql});
     return Exit::done;
   }

@@ -1,9 +1,12 @@
 // Commands that run the service, and say who may use it.
 #include <fmt/format.h>
 
+#include <cstdlib>
+
 #include "cli/commands.h"
 #include "present/service_json.h"
 #include "server/serve.h"
+#include "server/shown.h"
 
 namespace drumlin::cli {
 namespace {
@@ -53,7 +56,14 @@ struct Serve {
           token.empty() ? "" : fmt::format("Admin token, shown only this once: {}\n", token);
       print(fmt::format("{}Serving on {}\n", told, started.url));
     };
-    return server::serve(context.session(), options, log, announce) ? Exit::done : Exit::failed;
+    const auto text = [](const server::Shown& shown) {
+      return std::visit([](const auto& result) { return to_text(result); }, shown.result);
+    };
+    setenv("NO_COLOR", "1", 1);  // That text is for other terminals than this one.
+    // No person proposes what the service does, so anyone may be its second person.
+    setenv("DRUMLIN_USER", "drumlin serve", 0);
+    const bool drained = server::serve(context.session(), options, {log, announce, text});
+    return drained ? Exit::done : Exit::failed;
   }
 };
 

@@ -40,9 +40,7 @@ std::string hmac_sha256(std::string_view key, std::initializer_list<std::string_
   Bits code{};
   require(HMAC(EVP_sha256(), key.data(), static_cast<int>(key.size()), bytes_of(message),
                message.size(), code.data(), nullptr) != nullptr);
-  std::array<unsigned char, 2 * code.size()> text{};
-  const int size = EVP_EncodeBlock(text.data(), code.data(), code.size());
-  return {text.begin(), text.begin() + size};
+  return base64_encode({reinterpret_cast<const char*>(code.data()), code.size()});
 }
 
 std::string random_secret() {
@@ -53,6 +51,13 @@ std::string random_secret() {
 
 bool same_secret(std::string_view a, std::string_view b) {
   return a.size() == b.size() && CRYPTO_memcmp(a.data(), b.data(), a.size()) == 0;
+}
+
+std::string base64_encode(std::string_view bytes) {
+  std::string text((bytes.size() + 2) / 3 * 4, '\0');
+  EVP_EncodeBlock(reinterpret_cast<unsigned char*>(text.data()), bytes_of(bytes),
+                  static_cast<int>(bytes.size()));
+  return text;
 }
 
 std::optional<std::string> base64_decode(std::string_view text) {

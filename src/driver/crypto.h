@@ -16,6 +16,7 @@ std::string hmac_sha256(std::string_view key, std::initializer_list<std::string_
 std::string random_secret();
 /// Equality, in a time that does not tell where they differ.
 bool same_secret(std::string_view a, std::string_view b);
+std::string base64_encode(std::string_view bytes);
 std::optional<std::string> base64_decode(std::string_view text);
 
 }  // namespace drumlin::driver

@@ -58,6 +58,9 @@ void read_source(Section& section, FeedSettings& feed) {
   feed.files = section.texts("files").value_or(Texts());
   feed.kafka = read_kafka(section);
   feed.http = section.flag("http").value_or(false);
+  feed.hubspot_secret = section.text("hubspot_secret").value_or("");
+  if (!feed.http && !feed.hubspot_secret.empty())
+    throw section.bad_value("hubspot_secret", "is for a feed over HTTP", "set `http = true`");
   if (const auto seconds = section.count("give_up_after"))
     feed.give_up_after = std::chrono::seconds(std::min(*seconds, longest_wait));
 }

@@ -44,6 +44,8 @@ struct FeedSettings {
   /// Whose drift it is: the value of this field in the record that shows it, else `account`.
   std::string account_field;
   std::string account;
+  /// With its ${VARIABLES}: the secret with which HubSpot signs its webhooks to the feed.
+  std::string hubspot_secret;
   /// How long a run that is to end keeps trying through an outage.
   std::chrono::seconds give_up_after{60};
 

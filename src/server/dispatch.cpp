@@ -62,12 +62,26 @@ const Route& find_route(Request& request, std::string_view path) {
     if (route.method == method) return route;
     others.push_back(route.method);
   }
+  admit(request, {.method = method, .role = Role::viewer});
   if (others.empty()) {
     throw Error("request.unknown-route", "there is nothing at this path",
                 "/api/v1/openapi.json lists the routes");
   }
   throw Error("request.wrong-method",
               fmt::format("this path takes {}, not {}", fmt::join(others, " or "), method));
+}
+
+void check_address(const Request& request) {
+  for (const auto& [name, value] : request.parameters) {
+    if (printable(value) != value) throw bad_input(fmt::format("the {} is not plain text", name));
+  }
+  const std::string& meant = request.header("drumlin-environment");
+  const std::string& served = request.service().config.environment.name;
+  if (!meant.empty() && meant != served && !request.caller.name.empty()) {
+    throw Error("request.wrong-environment",
+                fmt::format("this service runs the environment {}, not {}", served, meant),
+                "give the other service's address, or leave --env out");
+  }
 }
 
 bool wants_a_page(const Request& request, const Route* route) {
@@ -98,9 +112,7 @@ Response dispatch(const Incoming& incoming, Service& service) {
     require_known_host(request);
     route = &find_route(request, path);
     admit(request, *route);
-    for (const auto& [name, value] : request.parameters) {
-      if (printable(value) != value) throw bad_input(fmt::format("the {} is not plain text", name));
-    }
+    check_address(request);
     response = route->handler(request);
   } catch (const Error& error) {
     fail(error.retry());
@@ -117,16 +129,17 @@ Response dispatch(const Incoming& incoming, Service& service) {
     }
   }
   if (incoming.method == "GET" && response.status < 400) return response;
-  // The route stands for the path, in which a stranger could have put anything.
+  // The route stands for the path, which may hold a secret by mistake.
   const auto taken = std::chrono::steady_clock::now() - began;
   line.fields.insert(line.fields.begin(), {{"method", incoming.method},
-                                           {"path", route == nullptr              ? "?"
-                                                    : request.caller.name.empty() ? route->path
-                                                                                  : path},
+                                           {"route", route == nullptr ? "none" : route->path},
                                            {"status", int64_t{response.status}},
                                            {"caller", request.caller.name},
                                            {"peer", incoming.peer},
                                            {"ms", taken / std::chrono::milliseconds(1)}});
+  for (const auto& [name, value] : request.parameters) {
+    if (response.status < 400) line.fields.emplace_back(name, value);
+  }
   service.log(line);
   return response;
 }

@@ -77,6 +77,10 @@ class TimedStream final : public httplib::Stream {
 void keep_library_out(httplib::Request& request) {
   request.ranges.clear();
   request.path = "/";
+  // It would also take the connection's next request for the body of a POST or DELETE with none.
+  if (!request.has_header("Content-Length") && !request.has_header("Transfer-Encoding")) {
+    request.set_header("Content-Length", "0");
+  }
   for (const std::string name : {"Content-Type", "Content-Encoding"}) {
     const std::string value = request.get_header_value(name);
     if (request.headers.erase(name) > 0) request.headers.emplace(":" + name, value);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <nlohmann/json_fwd.hpp>
 #include <optional>
@@ -24,11 +25,15 @@ struct Site {
   std::optional<std::vector<std::string>> hosts;
 };
 
+struct Shown;
+using ToText = std::function<std::string(const Shown&)>;
+
 /// What all requests share. Every part is safe on any thread.
 struct Service {
   const project::Config& config;
   Site site;
   app::Log log;
+  ToText to_text;
   app::Credentials& credentials;
   app::SessionPool& sessions;
   app::Supervisor& supervisor;

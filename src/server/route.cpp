@@ -11,6 +11,7 @@ const Routes& all_routes() {
     all.append_range(monitor_routes());
     all.append_range(overview_routes());
     all.append_range(page_routes());
+    all.append_range(registry_routes());
     return all;
   }();
   return routes;

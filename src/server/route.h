@@ -60,5 +60,6 @@ Routes plan_routes();
 Routes monitor_routes();
 Routes overview_routes();
 Routes page_routes();
+Routes registry_routes();
 
 }  // namespace drumlin::server

@@ -111,15 +111,16 @@ bool drain(Listener& listener, Service& service) {
 
 }  // namespace
 
-bool serve(app::Session& session, const ServeOptions& options, const app::Log& log,
-           const std::function<void(const Started&)>& announce) {
+bool serve(app::Session& session, const ServeOptions& options, const Console& console) {
   count_signals();
+  const app::Log& log = console.log;
   const project::Config& config = session.config();
   const Listener::Options listening = listener_options(config, options);
   app::Credentials credentials(session);
   app::SessionPool sessions(session);
   app::Supervisor supervisor(session, log);
-  Service service{config, site_of(config, listening), log, credentials, sessions, supervisor};
+  Service service{
+      config, site_of(config, listening), log, console.to_text, credentials, sessions, supervisor};
   std::vector<app::Job> jobs = app::service_jobs(session, log);
   Listener listener(listening);
 
@@ -127,7 +128,7 @@ bool serve(app::Session& session, const ServeOptions& options, const app::Log& l
   const Started started{url_of(listening, listener.port()), credentials.make_first_token()};
   for (app::Job& job : jobs) supervisor.start(std::move(job));
   listener.start([&](const Incoming& incoming) { return dispatch(incoming, service); });
-  announce(started);
+  console.announce(started);
   log({.message = "listening",
        .fields = {{"url", started.url}, {"environment", config.environment.name}}});
   if (!driver::is_loopback(listening.host) && !service.site.tls &&

@@ -5,8 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "app/service/access.h"
-#include "app/service/log.h"
+#include "server/request.h"
 
 namespace drumlin::server {
 
@@ -23,9 +22,16 @@ struct Started {
   std::optional<app::NewToken> first_token;
 };
 
-/// Calls `announce` once requests are answered, and returns once SIGTERM or SIGINT has drained the
-/// service: whether all the work ended by itself. Throws serve.* or usage.* if it cannot start.
-bool serve(app::Session& session, const ServeOptions& options, const app::Log& log,
-           const std::function<void(const Started&)>& announce);
+/// How things are put for people, which is the command line's affair.
+struct Console {
+  app::Log log;
+  /// Called once requests are answered.
+  std::function<void(const Started&)> announce;
+  ToText to_text;
+};
+
+/// Returns once SIGTERM or SIGINT has drained the service: whether all the work ended by itself.
+/// Throws serve.* or usage.* if it cannot start.
+bool serve(app::Session& session, const ServeOptions& options, const Console& console);
 
 }  // namespace drumlin::server

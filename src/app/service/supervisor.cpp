@@ -46,11 +46,7 @@ void Supervisor::keep_running(Running& running, const std::stop_token& stop) {
     const auto began = steady_clock::now();
     milliseconds pause = job.pause;
     try {
-      if (!session) {
-        session = origin_.another();
-        // No person proposed what the service does, so anyone may be its second person.
-        session->act_as("drumlin serve");
-      }
+      if (!session) session = origin_.another();
       has_turn = has_turn || !job.exclusive || take_turn(*session, job);
       set_state(running, has_turn ? "running" : "standing_by");
       if (has_turn) job.work(*session, stop);

@@ -2,32 +2,46 @@
 #include "present/json.h"
 #include "present/json_parts.h"
 #include "server/route.h"
+#include "server/shown.h"
 
 namespace drumlin::server {
 namespace {
 
-using present::to_json;
+Response show_as_asked(const Request& request, const Shown& shown) {
+  std::string document =
+      std::visit([](const auto& it) { return present::to_json(it); }, shown.result);
+  if (!request.flag("text")) return json(std::move(document));
+  present::Json both = present::Json::parse(document);
+  both["text"] = request.service().to_text(shown);
+  return json(present::document(both));
+}
 
-Response status(Request& request) { return json(to_json(app::status(request.session()))); }
+Response status(Request& request) {
+  return show_as_asked(request, {app::status(request.session())});
+}
 
 Response history(Request& request) {
   const int64_t limit = request.number("limit", 100, 10'000);
-  return json(
-      to_json(present::Ledger{app::history(request.session(), request.query("table"), limit)}));
+  return show_as_asked(
+      request, {present::Ledger{app::history(request.session(), request.query("table"), limit),
+                                request.flag("sql")}});
 }
 
 Response show(Request& request) {
-  return json(to_json(app::PlanReport{{request.session().store().find(request.parameter("id"))}}));
+  return show_as_asked(
+      request, {app::PlanReport{{request.session().store().find(request.parameter("id"))}}});
 }
 
 Response approve(Request& request) {
   const std::string comment = text_member(request.json(), "comment");
-  return json(to_json(request.session().reconciler().approve(request.parameter("id"), comment)));
+  return show_as_asked(request,
+                       {request.session().reconciler().approve(request.parameter("id"), comment)});
 }
 
 Response reject(Request& request) {
   const std::string comment = text_member(request.json(), "comment");
-  return json(to_json(request.session().reconciler().reject(request.parameter("id"), comment)));
+  return show_as_asked(request,
+                       {request.session().reconciler().reject(request.parameter("id"), comment)});
 }
 
 // The service applies approved plans by itself, so to find the work done is no failure.
@@ -36,9 +50,9 @@ Response apply(Request& request) {
   const std::string& id = request.parameter("id");
   const state::Lease lease = store.lease(store.find(id).plan.table);
   if (const state::StoredPlan stored = store.find(id); stored.status == state::Status::applied) {
-    return json(to_json(app::ApplyReport{{.applied = {stored}}}));
+    return show_as_asked(request, {app::ApplyReport{{.applied = {stored}}}});
   }
-  return json(to_json(app::apply(request.session(), id)));
+  return show_as_asked(request, {app::apply(request.session(), id)});
 }
 
 Response rehearse(Request& request) {
@@ -56,13 +70,14 @@ Response rollback(Request& request) {
   app::Session& session = request.session();
   const plan::Plan plan = session.store().find(request.parameter("id")).plan;
   if (!dry_run) plan::require_steward(session.policy(), plan.table, session.actor());
-  return json(
-      to_json(session.reconciler().rollback(plan.id, dry_run, text_member(body, "comment"))));
+  return show_as_asked(
+      request, {session.reconciler().rollback(plan.id, dry_run, text_member(body, "comment"))});
 }
 
 Response retire(Request& request) {
-  return json(to_json(
-      app::PlanReport{request.session().reconciler().retire(request.parameter("id")).plans}));
+  return show_as_asked(
+      request,
+      {app::PlanReport{request.session().reconciler().retire(request.parameter("id")).plans}});
 }
 
 Route action(const std::string& name, std::string summary, Shape body, Shape answer,
@@ -79,11 +94,12 @@ Route action(const std::string& name, std::string summary, Shape body, Shape ans
 }  // namespace
 
 Routes plan_routes() {
+  const Shape plans = R"({"plans": ["Plan"], "diagnostics?": ["Diagnostic"]})";
   const Shape comment = R"({"comment?": "string"})";
   const Shape waiting =
       R"({"environment": "string", "dead_letters": "integer", "plans": ["Plan"],
       "figures": "Figures"})";
-  return {
+  Routes routes{
       {.method = "GET",
        .path = "/api/v1/status",
        .role = Role::viewer,
@@ -101,29 +117,35 @@ Routes plan_routes() {
        .role = Role::viewer,
        .summary = "The latest entries of the ledger, oldest first",
        .query = {{"table", "string", "Only this table's"},
-                 {"limit", "integer", "How many: 100 unless given, and at most 10,000"}},
+                 {"limit", "integer", "How many: 100 unless given, and at most 10,000"},
+                 {"sql", "boolean", "Put the statements in `text` too"}},
        .answer = R"({"entries": ["Entry"]})",
        .handler = history},
       {.method = "GET",
        .path = "/api/v1/plans/{id}",
        .role = Role::viewer,
        .summary = "One plan, by its id or enough of its start",
-       .answer = "Plans",
+       .answer = plans,
        .handler = show},
       action("approve", "Approve a plan's exact statements; the service then applies them", comment,
-             "Plans", approve),
-      action("reject", "Turn a plan down", comment, "Plans", reject),
+             plans, approve),
+      action("reject", "Turn a plan down", comment, plans, reject),
       action("apply", "Rehearse and apply a plan that may be, and wait for the outcome", "",
              R"({"applied": ["Plan"], "waiting": ["Plan"], "refused": ["Plan"], "failed": ["Plan"],
                  "values_unparked": "integer"})",
              apply),
-      action("rehearse", "Try a plan on a copy of its table", "", R"({"checks": ["Check"]})",
-             rehearse),
       action("rollback", "Undo a plan, and set aside the values written since",
              R"({"comment?": "string", "dry_run?": "boolean"})",
              R"({"plan": "Plan", "sql": ["string"], "set_aside": ["string"]})", rollback),
-      action("retire", "Propose to drop the old columns that a plan kept", "", "Plans", retire),
+      action("retire", "Propose to drop the old columns that a plan kept", "", plans, retire),
   };
+  for (Route& route : routes) {
+    route.query.push_back({"text", "boolean", "Add `text`: what the command prints for people"});
+    route.answer.insert(route.answer.size() - 1, R"(, "text?": "string")");
+  }
+  routes.push_back(action("rehearse", "Try a plan on a copy of its table", "",
+                          R"({"checks": ["Check"]})", rehearse));
+  return routes;
 }
 
 }  // namespace drumlin::server
