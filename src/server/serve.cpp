@@ -12,6 +12,7 @@
 #include "base/text.h"
 #include "driver/url.h"
 #include "server/dispatch.h"
+#include "warehouse/duckdb/turns.h"
 
 namespace drumlin::server {
 namespace {
@@ -113,6 +114,7 @@ bool drain(Listener& listener, Service& service) {
 
 bool serve(app::Session& session, const ServeOptions& options, const Console& console) {
   count_signals();
+  give_way_at_duckdb_files();
   const app::Log& log = console.log;
   const project::Config& config = session.config();
   const Listener::Options listening = listener_options(config, options);

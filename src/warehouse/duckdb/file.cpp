@@ -37,6 +37,7 @@ void DuckDbFile::use(const std::function<void(driver::Adbc&)>& work) {
   const std::scoped_lock lock(mutex_);
   ++uses_;
   changed_.notify_one();
+  if (!pinned_ && path_ != memory) take_turn();
   if (!connection_) open();
   work(*connection_);
 }
@@ -46,6 +47,22 @@ void DuckDbFile::set_pinned(bool pinned) {
   pinned_ = pinned;
   ++uses_;
   changed_.notify_one();
+}
+
+void DuckDbFile::take_turn() {
+  // Each opening is kept for a while, so that the service gets on although others always wait.
+  const bool had_its_turn = std::chrono::steady_clock::now() - opened_ > idle_time;
+  if (connection_ && had_its_turn && turns_.must_give_way() && !has_temporary_objects()) close();
+  if (connection_) return;
+  turns_.give_way();
+  try {
+    open();
+  } catch (const Error& error) {
+    turns_.set_waiting(driver::is_failure(error, Failure::locked));
+    throw;
+  }
+  turns_.set_waiting(false);
+  opened_ = std::chrono::steady_clock::now();
 }
 
 void DuckDbFile::open() {

@@ -10,6 +10,7 @@
 #include <thread>
 
 #include "driver/adbc.h"
+#include "warehouse/duckdb/turns.h"
 
 namespace drumlin {
 
@@ -31,12 +32,15 @@ class DuckDbFile {
   void set_pinned(bool pinned);
 
  private:
+  void take_turn();
   void open();
   void close();
   void close_when_idle(const std::stop_token& stop);
   bool has_temporary_objects();
 
   std::string path_;
+  DuckDbTurns turns_{path_};
+  std::chrono::steady_clock::time_point opened_;
   std::mutex mutex_;
   std::condition_variable_any changed_;
   std::optional<driver::Adbc> connection_;
