@@ -20,7 +20,8 @@ struct Answer {
 // The first that fits counts.
 constexpr auto answers = std::to_array<Answer>({
     {"access.no-token", 401},
-    {"access.bad-", 401},
+    {"access.bad-token", 401},
+    {"access.bad-signature", 401},
     {"access.", 403},
     {"request.unknown-route", 404},
     {"request.wrong-method", 405},

@@ -7,8 +7,10 @@
 #include <fmt/format.h>
 #include <httplib.h>
 
+#include <atomic>
 #include <cerrno>
 #include <cstring>
+#include <future>
 #include <thread>
 
 #include "base/text.h"
@@ -69,6 +71,28 @@ class TimedStream final : public httplib::Stream {
   steady_clock::duration to_read_;
   steady_clock::duration to_write_;
   bool broken_ = false;
+};
+
+// The library's pool can leave part of a burst of connections queued behind ones that stay open.
+class ThreadPerConnection final : public httplib::TaskQueue {
+ public:
+  bool enqueue(std::function<void()> serve) override {
+    std::erase_if(running_, [](const std::future<void>& each) {
+      return each.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
+    });
+    if (running_.size() == most_connections) return false;
+    try {
+      running_.push_back(std::async(std::launch::async, std::move(serve)));
+    } catch (const std::system_error&) {
+      return false;  // The machine has no more threads to give.
+    }
+    return true;
+  }
+
+  void shutdown() override { running_.clear(); }
+
+ private:
+  std::vector<std::future<void>> running_;
 };
 
 // Left to itself, the library would cut answers to ranges, match the path with a regular
@@ -136,7 +160,7 @@ class Listener::Connections final : public httplib::Server {
  public:
   explicit Connections(const Listener::Options& options) : request_time_(options.request_time) {
     if (!options.certificate.empty()) load_certificate(options);
-    new_task_queue = [] { return new httplib::ThreadPool(4, most_connections, most_connections); };
+    new_task_queue = [] { return new ThreadPerConnection; };
     set_tcp_nodelay(true);
     set_keep_alive_max_count(100'000);
     set_read_timeout(request_time_);

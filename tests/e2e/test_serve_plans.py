@@ -201,7 +201,7 @@ def test_work_that_outlasts_the_drain_is_cancelled_and_resumed_at_the_next_start
         assert service.stop() == 1
     with serving(feed.drumlin) as service:
         eventually(lambda: status_of(service, plan) == "applied")
-    assert feed.select("max(tier)") == [("gold",)]
+        eventually(lambda: feed.select("max(tier)") == [("gold",)])
 
 
 @pytest.mark.engines("postgres")

@@ -1,4 +1,5 @@
 #include "app/service/jobs.h"
+#include "app/feed/ingest.h"
 
 #include <exception>
 #include <set>
@@ -38,17 +39,28 @@ class Migrations {
   explicit Migrations(Log log) : log_(std::move(log)) {}
 
   void operator()(Session& session, const std::stop_token& stop) {
-    log_plans(log_, "plan recovered", session.reconciler().recover());
+    const std::vector<state::StoredPlan> recovered = session.reconciler().recover();
+    log_plans(log_, "plan recovered", recovered);
+    for (const state::StoredPlan& stored : recovered) cut_short_.insert(stored.plan.table);
+
     std::exception_ptr failure;
-    for (const state::StoredPlan& stored : candidates(session.store())) {
-      if (stop.stop_requested()) break;
-      // Closing keys is part of a model's load, which `run` does.
-      if (stored.plan.request.close_keys || !session.reconciler().may_start(stored)) continue;
+    const auto attempt = [&](const auto& work) {
       try {
-        apply_now(session, stored);
+        if (!stop.stop_requested()) work();
       } catch (const Error&) {
         failure = std::current_exception();  // One table does not hold up the others.
       }
+    };
+    for (const TableName& table : std::set(cut_short_)) {
+      attempt([&] {
+        unpark(session, table);
+        cut_short_.erase(table);
+      });
+    }
+    for (const state::StoredPlan& stored : candidates(session.store())) {
+      // Closing keys is part of a model's load, which `run` does.
+      if (stored.plan.request.close_keys || !session.reconciler().may_start(stored)) continue;
+      attempt([&] { apply_now(session, stored); });
     }
     if (failure) std::rethrow_exception(failure);
   }
@@ -67,11 +79,13 @@ class Migrations {
     return plans;
   }
 
-  void apply_now(Session& session, const state::StoredPlan& seen) const {
+  void apply_now(Session& session, const state::StoredPlan& seen) {
     const auto lease = session.store().try_lease(seen.plan.table);
     if (!lease || session.store().find(seen.plan.id).status != seen.status) return;
     session.forget_lineage();
+    cut_short_.insert(seen.plan.table);
     const migrate::Outcome outcome = apply(session, seen.plan.id).outcome;
+    cut_short_.erase(seen.plan.table);
     log_plans(log_, "plan applied", outcome.applied);
     log_plans(log_, "plan failed", outcome.failed);
     log_plans(log_, "plan not applied", outcome.refused);
@@ -79,6 +93,8 @@ class Migrations {
 
   Log log_;
   steady_clock::time_point next_full_look_;
+  /// Tables whose parked values may still be due to move to a new column.
+  std::set<TableName> cut_short_;
 };
 
 // Says each problem once, for as long as it lasts.
