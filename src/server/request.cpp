@@ -33,6 +33,7 @@ std::optional<int64_t> whole_number(std::string_view text, int64_t most) {
 }
 
 app::Session& Request::session() {
+  body(max_json_bytes);  // First, so that a slow client keeps no session from the others.
   if (!loan_) loan_.emplace(service_.sessions, caller.name);
   return loan_->session();
 }

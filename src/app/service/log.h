@@ -12,7 +12,7 @@
 
 namespace drumlin::app {
 
-/// No line holds a secret, a connection string or a record's values.
+/// No line holds a secret or a connection string.
 struct LogLine {
   enum class Level { info, warning, error };
 

@@ -22,44 +22,45 @@ bool reaches_its_state(Session& session) {
 }  // namespace
 
 SessionPool::Kept SessionPool::take() {
-  Kept kept;
-  if (const std::scoped_lock lock(mutex_); !idle_.empty()) {
-    kept = std::move(idle_.back());
-    idle_.pop_back();
-  }
-  const auto now = steady_clock::now();
-  if (kept.session &&
-      (now - kept.returned < trusted_idle_time || reaches_its_state(*kept.session))) {
-    return kept;
-  }
-  return {origin_.another(), now};
-}
-
-SessionPool::Loan::Loan(SessionPool& pool, const std::string& actor) : pool_(pool) {
-  if (!pool.free_.try_acquire_for(pool.origin_.config().serve.request_time)) {
+  std::unique_lock lock(mutex_);
+  if (!returned_.wait_for(lock, origin_.config().serve.request_time,
+                          [&] { return lent_ < most_sessions; })) {
     throw Error({"serve.busy", "too many requests are under way", "try again"}, Retry::may_help);
   }
+  ++lent_;
+  if (idle_.empty()) return {};
+  Kept kept = std::move(idle_.back());
+  idle_.pop_back();
+  return kept;
+}
+
+void SessionPool::give_back(Kept kept) {
+  kept.returned = steady_clock::now();
+  const std::scoped_lock lock(mutex_);
+  if (kept.session) idle_.push_back(std::move(kept));
+  --lent_;
+  returned_.notify_one();
+}
+
+SessionPool::Loan::Loan(SessionPool& pool, const std::string& actor)
+    : pool_(pool), kept_(pool.take()) {
+  const auto now = steady_clock::now();
   try {
-    kept_ = pool.take();
+    const bool usable = kept_.session && (now - kept_.returned < trusted_idle_time ||
+                                          reaches_its_state(*kept_.session));
+    if (!usable) kept_ = {pool.origin_.another(), now};
   } catch (...) {
-    pool.free_.release();
+    pool.give_back({});
     throw;
   }
   kept_.session->act_as(actor);
-  if (const auto now = steady_clock::now(); now - kept_.lineage_read > lineage_life) {
+  if (now - kept_.lineage_read > lineage_life) {
     kept_.session->forget_lineage();
     kept_.lineage_read = now;
   }
 }
 
-SessionPool::Loan::~Loan() {
-  if (kept_.session) {
-    kept_.returned = steady_clock::now();
-    const std::scoped_lock lock(pool_.mutex_);
-    pool_.idle_.push_back(std::move(kept_));
-  }
-  pool_.free_.release();
-}
+SessionPool::Loan::~Loan() { pool_.give_back(std::move(kept_)); }
 
 void SessionPool::Loan::discard() {
   kept_.session.reset();

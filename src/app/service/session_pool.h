@@ -2,10 +2,9 @@
 #pragma once
 
 #include <chrono>
-#include <cstdint>
+#include <condition_variable>
 #include <memory>
 #include <mutex>
-#include <semaphore>
 #include <string>
 #include <vector>
 
@@ -45,11 +44,14 @@ class SessionPool {
   };
 
  private:
+  /// Either may hold no session.
   Kept take();
+  void give_back(Kept kept);
 
   const Session& origin_;
-  std::counting_semaphore<most_sessions> free_{most_sessions};
   std::mutex mutex_;
+  std::condition_variable returned_;
+  int lent_ = 0;
   std::vector<Kept> idle_;
 };
 
