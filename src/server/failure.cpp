@@ -34,6 +34,8 @@ constexpr auto answers = std::to_array<Answer>({
     {"state.ambiguous-plan", 400},
     {"state.unavailable", 503},
     {"command.interrupted", 503},
+    {"feed.unknown-feed", 404},
+    {"feed.bad-body", 400},
     {"token.unknown", 404},
     {"token.", 409},
     {"plan.not-a-steward", 403},

@@ -79,6 +79,11 @@ const std::string& Request::body(size_t most) {
   return *body_;
 }
 
+std::string Request::take_body() {
+  body();
+  return std::move(*body_);
+}
+
 Json Request::json() {
   const std::string& text = body(caller.name.empty() ? max_open_json_bytes : max_json_bytes);
   if (trim(text).empty()) return Json::object();

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <memory>
 #include <nlohmann/json_fwd.hpp>
 #include <optional>
 #include <string>
@@ -13,6 +14,10 @@
 #include "app/service/session_pool.h"
 #include "app/service/supervisor.h"
 #include "server/http.h"
+
+namespace drumlin::app {
+class Inbox;
+}
 
 namespace drumlin::server {
 
@@ -37,6 +42,8 @@ struct Service {
   app::Credentials& credentials;
   app::SessionPool& sessions;
   app::Supervisor& supervisor;
+  /// One for each feed over HTTP.
+  std::map<std::string, std::shared_ptr<app::Inbox>> inboxes;
 };
 
 /// Throws request.bad-input for what a client got wrong.
@@ -64,6 +71,8 @@ class Request {
 
   /// As it was sent. It is read on first use, up to the limit of [serve] or `most` if that is less.
   const std::string& body(size_t most = SIZE_MAX);
+  /// The same without a copy. Nothing can read the body afterwards.
+  std::string take_body();
   /// The body as a JSON object, which is empty if there is no body.
   nlohmann::ordered_json json();
 

@@ -8,6 +8,7 @@ const Routes& all_routes() {
     all.append_range(service_routes());
     all.append_range(access_routes());
     all.append_range(plan_routes());
+    all.append_range(feed_routes());
     all.append_range(monitor_routes());
     all.append_range(overview_routes());
     all.append_range(page_routes());

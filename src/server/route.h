@@ -57,6 +57,7 @@ const Routes& all_routes();
 Routes service_routes();
 Routes access_routes();
 Routes plan_routes();
+Routes feed_routes();
 Routes monitor_routes();
 Routes overview_routes();
 Routes page_routes();

@@ -7,11 +7,14 @@
 #include <thread>
 #include <utility>
 
+#include "app/feed/feeds.h"
 #include "app/service/jobs.h"
 #include "base/interrupt.h"
 #include "base/text.h"
 #include "driver/url.h"
+#include "schema/feed_settings.h"
 #include "server/dispatch.h"
+#include "server/hubspot.h"
 #include "warehouse/duckdb/turns.h"
 
 namespace drumlin::server {
@@ -123,6 +126,10 @@ bool serve(app::Session& session, const ServeOptions& options, const Console& co
   app::Supervisor supervisor(session, log);
   Service service{
       config, site_of(config, listening), log, console.to_text, credentials, sessions, supervisor};
+  for (const auto& [name, feed] : config.feeds) {
+    if (!feed->hubspot_secret.empty()) hubspot_secret(*feed);  // It fails now, not at a webhook.
+    if (feed->http) service.inboxes[name] = std::make_shared<app::Inbox>(session.options(), name);
+  }
   std::vector<app::Job> jobs = app::service_jobs(session, log);
   Listener listener(listening);
 

@@ -69,7 +69,7 @@ def test_only_health_and_login_are_open_and_a_viewer_changes_nothing(service):
         for method, path, role in table
         if method != "GET" and role in ("viewer", "producer")
     }
-    assert weak <= {
+    assert weak == {
         ("/logout", "viewer"),
         ("/registry/subjects/1", "viewer"),
         ("/registry/compatibility/subjects/1/versions", "viewer"),

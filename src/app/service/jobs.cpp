@@ -1,5 +1,5 @@
 #include "app/service/jobs.h"
-#include "app/feed/ingest.h"
+#include "app/feed/feeds.h"
 
 #include <exception>
 #include <set>
@@ -9,6 +9,7 @@
 #include "app/monitor/raising.h"
 #include "app/registry/watch.h"
 #include "app/review.h"
+#include "schema/feed_settings.h"
 
 namespace drumlin::app {
 namespace {
@@ -36,12 +37,11 @@ void log_plans(const Log& log, const std::string& message,
 // Applies each plan that may start and that nobody else is about to run.
 class Migrations {
  public:
-  explicit Migrations(Log log) : log_(std::move(log)) {}
+  Migrations(Session& session, Log log) : log_(std::move(log)) { note_unfinished(session); }
 
   void operator()(Session& session, const std::stop_token& stop) {
-    const std::vector<state::StoredPlan> recovered = session.reconciler().recover();
-    log_plans(log_, "plan recovered", recovered);
-    for (const state::StoredPlan& stored : recovered) cut_short_.insert(stored.plan.table);
+    note_unfinished(session);
+    log_plans(log_, "plan recovered", session.reconciler().recover());
 
     std::exception_ptr failure;
     const auto attempt = [&](const auto& work) {
@@ -53,6 +53,8 @@ class Migrations {
     };
     for (const TableName& table : std::set(cut_short_)) {
       attempt([&] {
+        const auto lease = session.store().try_lease(table);
+        if (!lease) return;
         unpark(session, table);
         cut_short_.erase(table);
       });
@@ -66,6 +68,13 @@ class Migrations {
   }
 
  private:
+  // Any job may be the one that finishes such a plan, so this is also done before they start.
+  void note_unfinished(Session& session) {
+    for (const state::StoredPlan& stored : session.store().unfinished_plans()) {
+      cut_short_.insert(stored.plan.table);
+    }
+  }
+
   // A feed's safe change that met a closed window must not wait for the feed's next record. To find
   // those, every open plan is read, so that is done less often.
   std::vector<state::StoredPlan> candidates(state::Store& store) {
@@ -120,11 +129,23 @@ class Watcher {
   std::set<std::string> said_;
 };
 
+Job feed_job(const std::string& name, const Log& log) {
+  const auto on_setback = [=](const Diagnostic& setback) {
+    log(with_problem({.message = "feed", .fields = {{"feed", name}}}, setback));
+  };
+  return {"feed " + name, [=](Session& session, const std::stop_token& stop) {
+            run_feed(session, name, {.stop = stop, .on_setback = on_setback});
+          }};
+}
+
 }  // namespace
 
 std::vector<Job> service_jobs(Session& session, const Log& log) {
   std::vector<Job> jobs;
-  jobs.push_back({.name = "migrations", .work = Migrations(log), .exclusive = true});
+  for (const auto& [name, feed] : session.config().feeds) {
+    if (!feed->http) jobs.push_back(feed_job(name, log));
+  }
+  jobs.push_back({.name = "migrations", .work = Migrations(session, log), .exclusive = true});
   if (const auto pause = session.config().serve.watch_every; pause.count() > 0) {
     jobs.push_back({std::string(watcher_job), Watcher(log), pause, true});
   }
