@@ -33,8 +33,9 @@ class Tour:
             (method.upper(), path): operation
             for path, operations in self.description["paths"].items()
             for method, operation in operations.items()
+            if not path.endswith("{file}")  # The browser's tests load these.
         }
-        self.values = {"feed": "leads", "subject": "s", "version": 1, "name": "bo"}
+        self.values = {"feed": "leads", "subject": "s", "version": 1}
         self.visited = set()
 
     def check(self, route, described, document):
@@ -75,7 +76,7 @@ def test_every_route_answers_as_it_is_described(feed):
     with serving(feed.drumlin) as service:
         tour = Tour(service)
         validate(tour.description)
-        tour.values["table"] = feed.table
+        tour.values |= {"table": feed.table, "name": feed.table}
         version = tour("POST", "/registry/subjects/{subject}/versions", AVRO)
         tour.values["guid"] = version["guid"]
         tour("POST", "/registry/subjects/{subject}", AVRO)
@@ -110,6 +111,7 @@ def test_every_route_answers_as_it_is_described(feed):
         tour("POST", "/api/v1/feeds/{feed}/resume")
         tour("POST", "/login", {"token": service.token})
         tour("POST", "/logout")
+        tour.values["name"] = "bo"
         tour("DELETE", "/api/v1/tokens/{name}")
         tour("DELETE", "/registry/config/{subject}")
         tour("DELETE", "/registry/config")
