@@ -16,6 +16,11 @@
 namespace drumlin {
 namespace {
 
+// DuckDB cannot replay an ALTER from its log if that, or a default of the table, calls a function:
+// after a kill, the file would never open again. So such a commit goes straight to the file.
+constexpr std::string_view bypass_log =
+    "SET checkpoint_threshold = '0B'; SET auto_checkpoint_skip_wal_threshold = 0";
+
 class DuckDbWarehouse final : public EngineWarehouse {
  public:
   DuckDbWarehouse(const std::string& path, const Patience& patience)
@@ -40,12 +45,34 @@ class DuckDbWarehouse final : public EngineWarehouse {
  private:
   std::optional<int64_t> run(std::string_view statement) override {
     std::optional<int64_t> changed;
+    if (upper(trim(statement).substr(0, 5)) == "ALTER") {
+      use([&](driver::Adbc& connection) { connection.execute(bypass_log); });
+      bypasses_log_ = true;
+    } else if (!begun_) {
+      use_log_again();
+    }
     use([&](driver::Adbc& connection) { changed = connection.execute(statement); });
-    if (statement == "BEGIN") file_.set_pinned(true);
+    if (statement == "BEGIN") {
+      begun_ = true;
+      file_.set_pinned(true);
+    }
     return changed;
   }
 
-  void transaction_ended() override { file_.set_pinned(false); }
+  void transaction_ended() override {
+    begun_ = false;
+    file_.set_pinned(false);
+  }
+
+  void use_log_again() {
+    if (!bypasses_log_) return;
+    use([&](driver::Adbc& connection) {
+      connection.execute(
+          fmt::format("SET checkpoint_threshold = '{}'; RESET auto_checkpoint_skip_wal_threshold",
+                      DuckDbFile::checkpoint_threshold));
+    });
+    bypasses_log_ = false;
+  }
 
   // DuckDB prints the values itself, so every type has its usual text.
   std::vector<Row> fetch(std::string_view select) override {
@@ -67,6 +94,7 @@ class DuckDbWarehouse final : public EngineWarehouse {
   }
 
   void load(const TableName& table, const Batch& batch) override {
+    if (!begun_) use_log_again();
     use([&](driver::Adbc& connection) { bulk_load(connection, dialect(), table, batch); });
   }
 
@@ -95,6 +123,8 @@ class DuckDbWarehouse final : public EngineWarehouse {
 
   std::string path_;
   DuckDbFile file_;
+  bool begun_ = false;
+  bool bypasses_log_ = false;
   std::string database_;
 };
 

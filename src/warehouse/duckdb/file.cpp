@@ -75,11 +75,9 @@ void DuckDbFile::open() {
   if (!source) {
     shared = source = std::make_shared<driver::AdbcSource>(
         driver::duckdb_engine(classify),
-        // Each checkpoint compresses a table's last row group again, which at the usual 16 MB
-        // makes a load in batches several times slower.
         driver::AdbcOptions{{"path", path_},
                             {"autoinstall_known_extensions", "false"},
-                            {"checkpoint_threshold", "128MB"}});
+                            {"checkpoint_threshold", std::string(checkpoint_threshold)}});
   }
   driver::Adbc connection(std::move(source));
   connection.set_limits({.interruptible = false});

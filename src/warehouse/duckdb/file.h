@@ -20,6 +20,9 @@ class DuckDbFile {
   /// The path of a database that has no file. It stays open.
   static constexpr std::string_view memory = ":memory:";
   static constexpr std::chrono::milliseconds idle_time{500};
+  /// Each checkpoint compresses a table's last row group again, which at the usual 16 MB makes a
+  /// load in batches several times slower.
+  static constexpr std::string_view checkpoint_threshold = "128MB";
 
   explicit DuckDbFile(std::string path);
   DuckDbFile(const DuckDbFile&) = delete;
