@@ -30,6 +30,8 @@ transforms.integer_precision = duckdb_type
 # This one drops the side and the characters of every TRIM.
 transforms.trim_cast_varchar = lambda node: node
 
+translations: dict[tuple[str, ...], str] = {}
+
 
 class Database:
     def __init__(self, connection: Any, warehouse: str) -> None:
@@ -66,8 +68,17 @@ class Database:
         return node
 
     def translate(self, statement: exp.Expr) -> str:
-        statement = statement.transform(self.missing_functions)
-        return str(self.connection.cursor()._transform(statement, None).sql("duckdb"))
+        # fakesnow walks a statement some eighty times, and most statements come again.
+        connection = self.connection
+        key = (statement.sql("snowflake"), connection.database, connection.schema, self.warehouse)
+        if key in translations:
+            return translations[key]
+        whole = statement.transform(self.missing_functions)
+        sql = str(connection.cursor()._transform(whole, None).sql("duckdb"))
+        # Only this form's translation depends on the tables that there are.
+        if not (isinstance(statement, exp.Create) and isinstance(statement.this, exp.Schema)):
+            translations[key] = sql
+        return sql
 
     def run(self, statement: exp.Expr) -> Any:
         return self.duck.execute(self.translate(statement))
