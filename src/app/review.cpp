@@ -20,6 +20,11 @@ StatusReport status(Session& session) {
       continue;
     if (auto wait = migrate::wait_for_window(stored, session.policy(), session.store().now())) {
       stored.problem = std::move(wait);
+    } else if (stored.plan.verdict.decision == plan::Decision::review && !stored.problem) {
+      state::StoredPlan approved = stored;
+      approved.status = state::Status::approved;
+      stored.problem = migrate::wait_for_window(approved, session.policy(), session.store().now());
+      if (stored.problem) stored.problem->next_step = "approve it at any time, and run again then";
     }
   }
   return {session.environment().name, std::move(plans), state::count_dead_letters(session.store()),

@@ -57,6 +57,29 @@ fs::path private_folder(const fs::path& root) {
   return folder;
 }
 
+migrate::Staging staging_of(const Session& session) {
+  const auto other =
+      std::make_shared<Session>(SessionOptions{.project = session.config().root,
+                                               .environment = session.environment().rehearse_in},
+                                session.clock());
+  const Dialect& dialect = session.dialect();
+  if (other->dialect().engine() != dialect.engine()) {
+    throw Error("config.bad-value",
+                fmt::format("rehearse_in names {}, which is on {} and not on {}",
+                            other->environment().name, other->dialect().name(), dialect.name()));
+  }
+  // Each environment has its own name for a schema that the models name.
+  const sql::SchemaMap ours = session.schema_map();
+  sql::SchemaMap theirs = other->schema_map();
+  migrate::Staging staging{other->environment().name,
+                           [other]() -> Warehouse& { return other->warehouse(); }};
+  for (const auto& [named, own] : ours) {
+    staging.schemas[own] = theirs.contains(named) ? theirs[named] : named;
+  }
+  staging.schemas.merge(theirs);
+  return staging;
+}
+
 }  // namespace
 
 Session::Session(const SessionOptions& options, Clock clock)
@@ -177,6 +200,9 @@ migrate::Reconciler& Session::reconciler() {
   reconciler_ =
       std::make_unique<migrate::Reconciler>(dialect(), store(), policy(), actor_, connect);
   reconciler_->explain_impact([this](const ColumnName& column) { return lineage().lines(column); });
+  if (!environment().rehearse_in.empty() && !offline() && !options_.sandbox) {
+    reconciler_->rehearse_in(staging_of(*this));
+  }
   return *reconciler_;
 }
 

@@ -34,6 +34,22 @@ bool is_copy(const std::string& name, const TableName& table, const Dialect& dia
 
 }  // namespace
 
+bool is_aside(const TableName& copy) {
+  const std::string name = lower(copy.name);
+  return name.contains("__") && name.substr(name.rfind("__")).starts_with("__aside_");
+}
+
+std::vector<TableName> asides_of(const plan::Plan& plan) {
+  std::vector<TableName> asides;
+  for (const plan::Step& step : plan.steps) {
+    if (step.aside) asides.push_back(*step.aside);
+  }
+  for (const TableName& copy : plan.copies) {
+    if (is_aside(copy) && !std::ranges::contains(asides, copy)) asides.push_back(copy);
+  }
+  return asides;
+}
+
 TableName journal_name(const TableName& table, std::string_view id, const Dialect& dialect) {
   const std::string mark = digest(dialect.name_key(table.name)).substr(0, 8);
   return sibling(table, dialect.own_name(fmt::format("_drumlin_undo_{}_{}", mark, id)));

@@ -3,8 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
+#include "base/text.h"
+#include "migrate/copies.h"
 #include "migrate/rehearsal.h"
 #include "plan/diff.h"
 
@@ -30,6 +33,38 @@ const plan::Step* irreversible_step(const plan::Plan& plan) {
 const state::CheckResult* first_failure(const std::vector<state::CheckResult>& checks) {
   const auto found = std::ranges::find(checks, false, &state::CheckResult::passed);
   return found == checks.end() ? nullptr : &*found;
+}
+
+void journal(const Bench& bench, const state::StoredPlan& stored) {
+  bench.store.journal(stored);
+  if (bench.observer) bench.observer("journalled");
+}
+
+// Where values are once the plan has been undone, in words that end in a table's name.
+std::vector<std::string> places_of_values(Warehouse& warehouse, const plan::Plan& plan) {
+  std::vector<TableName> names = asides_of(plan);
+  for (const TableName& copy : plan.copies) {
+    if (!is_aside(copy) && lower(copy.name).contains("__backup_")) names.push_back(copy);
+  }
+  std::vector<std::string> places;
+  if (names.empty()) return places;
+  for (const auto& [name, table] : std::views::zip(names, warehouse.describe(names))) {
+    if (!table) continue;
+    places.push_back((is_aside(name)
+                          ? "values written since are in "
+                          : "rows that have changed since the plan are, as they were, in ") +
+                     to_string(name));
+  }
+  const Dialect& dialect = warehouse.dialect();
+  const TableName view = sibling(plan.table, dialect.suffixed(plan.table.name, "__masked"));
+  const auto makes_it = [&](const std::string& sql) {
+    return sql.starts_with(fmt::format("CREATE OR REPLACE VIEW {} ", dialect.quote(view)));
+  };
+  if (!places.empty() && std::ranges::any_of(plan::undo_ddl(plan), makes_it)) {
+    places.push_back("they also stay in masked columns, without which the table reads as " +
+                     to_string(view));
+  }
+  return places;
 }
 
 }  // namespace
@@ -62,6 +97,8 @@ Migration::Migration(const Bench& bench, state::StoredPlan& stored)
 void Migration::start(const std::optional<Table>& live) {
   Rehearsal rehearsal = rehearse_on_copy(bench_, plan_, live);
   runner_.checks = std::move(rehearsal.checks);
+  if (!rehearsal.skipped.empty())
+    runner_.checks.push_back({"not rehearsed", true, rehearsal.skipped});
   if (const state::CheckResult* failure = first_failure(runner_.checks)) {
     stored_.problem = rehearsal.problem.value_or(
         Diagnostic{.code = "migrate.rehearsal-failed",
@@ -113,10 +150,10 @@ void Migration::forwards(bool again, const Counts& before) {
   try {
     while (stored_.step < std::ssize(plan_.steps)) {
       runner_.run(plan_.steps[stored_.step], std::exchange(again, false), stored_.bucket,
-                  [&] { bench_.store.journal(stored_); });
+                  [&] { journal(bench_, stored_); });
       ++stored_.step;
       stored_.bucket = 0;
-      bench_.store.journal(stored_);
+      journal(bench_, stored_);
     }
     check_afterwards(before);
   } catch (const Error& error) {
@@ -170,12 +207,16 @@ void Migration::give_up(const Diagnostic& problem) {
   backwards();
 }
 
-void Migration::roll_back(std::string_view comment) {
+void Migration::roll_back(std::string_view comment, bool regressed) {
   for (const plan::Step& step : plan_.steps) runner_.check_undo(step);
   comment_ = comment;
   stored_.status = Status::undoing;
   stored_.step = static_cast<int>(plan_.steps.size());
   stored_.problem.reset();
+  if (regressed) {
+    stored_.problem = {"migrate.canary-failed", comment_,
+                       "find the cause, and approve the plan again"};
+  }
   bench_.store.save(stored_);
   backwards();
 }
@@ -187,13 +228,15 @@ void Migration::backwards() {
     while (stored_.step > 0) {
       runner_.undo(plan_.steps[stored_.step - 1]);
       --stored_.step;
-      bench_.store.journal(stored_);
+      journal(bench_, stored_);
     }
   } catch (const Error& error) {
     if (is_passing(error)) throw;
     // A rollback whose first transaction failed has changed nothing.
     const bool untouched =
-        !stored_.problem && stored_.step == std::ssize(plan_.steps) && plan_.steps.back().atomic;
+        !stored_.problem && plan_.steps[stored_.step - 1].atomic &&
+        std::ranges::all_of(plan_.steps | std::views::drop(stored_.step),
+                            [](const plan::Step& step) { return step.undo.empty(); });
     if (untouched) {
       stored_.status = Status::applied;
       bench_.store.save(stored_);
@@ -212,11 +255,7 @@ void Migration::backwards() {
                           : "remove the cause and run again, or reject the plan to leave the "
                             "table as it now is");
   }
-  for (const plan::Step& step : plan_.steps) {
-    if (step.aside && bench_.warehouse.describe_table(*step.aside)) {
-      set_aside_.push_back("values written since are in " + to_string(*step.aside));
-    }
-  }
+  set_aside_ = places_of_values(bench_.warehouse, plan_);
   if (stored_.problem && stored_.problem->code != "migrate.canary-failed") {
     return end(Status::failed, Ending::failed, stored_.problem->message);
   }

@@ -29,7 +29,7 @@ class Migration {
   /// Goes on with a plan that is running or being undone.
   void resume();
   /// Undoes an applied plan, or throws.
-  void roll_back(std::string_view comment);
+  void roll_back(std::string_view comment, bool regressed);
 
   const std::vector<std::string>& statements() const { return runner_.statements; }
   /// Where an undo put values, in words.

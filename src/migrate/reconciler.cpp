@@ -3,10 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstdint>
+#include <iterator>
 #include <ranges>
 #include <set>
 
-#include "base/digest.h"
+#include "migrate/copies.h"
 #include "migrate/proposals.h"
 #include "plan/diff.h"
 
@@ -40,22 +42,34 @@ plan::Request after_conversions(plan::Request request, const Outcome& outcome) {
   return request;
 }
 
-// Whether undoing `earlier` would pull something from under `later`.
-bool builds_on(const plan::Plan& later, const plan::Plan& earlier) {
-  const auto columns = [](const plan::Plan& plan) {
-    std::set<std::string> names;
-    for (const plan::Change& change : plan.changes) {
-      names.insert(change.column);
-      if (change.kind == "rename_column") names.insert(change.to);
-    }
-    for (const plan::KeptColumn& kept : plan.kept) names.insert(kept.name);
-    return names;
-  };
-  const std::set<std::string> theirs = columns(later);
-  return !later.steps.empty() &&
-         std::ranges::any_of(columns(earlier), [&](const std::string& name) {
-           return name.empty() || theirs.contains(name);
-         });
+// The tables to which rollbacks have moved values, since the plan's changes were last applied.
+std::vector<Table> set_aside_from(const plan::Plan& plan, const Bench& bench,
+                                  const std::optional<Table>& live) {
+  std::vector<std::string> places;
+  for (const state::Entry& entry :
+       bench.store.history(plan.table, INT32_MAX) | std::views::reverse) {
+    const auto is_in_it = [&](const plan::Change& change) {
+      return std::ranges::any_of(entry.changes, [&](const plan::Change& it) {
+        // Another new table is no place for the rows of the one that was taken back.
+        return it.kind == change.kind && it.column == change.column &&
+               (it.kind != "create_table" || entry.plan_id == plan.id);
+      });
+    };
+    if (entry.origin != plan.origin || std::ranges::none_of(plan.changes, is_in_it)) continue;
+    if (entry.event == "applied") break;
+    places.append_range(entry.set_aside);
+  }
+  std::vector<Table> tables;
+  if (places.empty()) return tables;
+  const std::vector<Table> copies = copies_of(bench.warehouse, plan.table);
+  for (const std::string& place : places) {
+    std::ranges::copy_if(copies, std::back_inserter(tables), [&](const Table& copy) {
+      return place.ends_with(" " + to_string(copy.name)) && is_aside(copy.name);
+    });
+  }
+  // It may have masked columns.
+  if (live) tables.push_back(*live);
+  return tables;
 }
 
 }  // namespace
@@ -95,6 +109,17 @@ Outcome Reconciler::reconcile(const plan::Request& request, std::optional<Table>
   // What a stale plan gave way to is proposed again below.
   outcome.waiting.clear();
   outcome.refused.clear();
+
+  // A statement or a suspicion may leave no sign of having been dealt with, and would run twice.
+  const auto has_met_it = [&](const StoredPlan& it) {
+    const plan::Request& met = it.plan.request;
+    return it.plan.origin == request.need.origin && met.statement == request.statement &&
+           met.suspicion == request.suspicion;
+  };
+  if ((request.statement || request.suspicion) &&
+      std::ranges::any_of(outcome.applied, has_met_it)) {
+    return outcome;
+  }
 
   // Each plan that is applied changes what the others should be, so they are made anew.
   std::set<std::string> tried;
@@ -137,13 +162,18 @@ void Reconciler::carry_out(StoredPlan stored, Outcome& outcome) {
   const Bench work = bench();
   const TableName table = stored.plan.table;
   const auto is_there = [](const std::optional<Table>& it) { return it.has_value(); };
+  const StoredPlans ended = stored.plan.copies.empty() ? StoredPlans{} : store_.ended_plans(table);
+  plan::Situation now = situation(outcome.live, ended);
+  if (std::ranges::any_of(ended, [](const StoredPlan& it) {
+        return it.ending == plan::Ending::rolled_back || it.ending == plan::Ending::failed;
+      })) {
+    now.set_aside = set_aside_from(stored.plan, work, outcome.live);
+  }
+  if (!now.set_aside.empty()) stored.plan = plan::plan_again(stored.plan, now, policy_, dialect_);
   // The copies of an earlier run of the same plan are never written over.
-  for (int serial = 2; !stored.plan.copies.empty() &&
-                       std::ranges::any_of(work.warehouse.describe(stored.plan.copies), is_there);
-       ++serial) {
-    const StoredPlans ended = store_.ended_plans(table);
-    plan::Situation now = situation(outcome.live, ended);
-    now.serial = serial;
+  while (!stored.plan.copies.empty() &&
+         std::ranges::any_of(work.warehouse.describe(stored.plan.copies), is_there)) {
+    ++now.serial;
     stored.plan = plan::plan_again(stored.plan, now, policy_, dialect_);
   }
   Migration(work, stored).start(outcome.live);
@@ -198,62 +228,8 @@ Outcome Reconciler::apply(std::string_view id) {
   return outcome;
 }
 
-Rollback Reconciler::rollback(std::string_view id, bool dry_run, std::string_view comment) {
-  Rollback result{.plan = store_.find(id)};
-  StoredPlan& stored = result.plan;
-  std::optional<state::Lease> lease;
-  if (!dry_run) {
-    lease.emplace(store_.lease(stored.plan.table));
-    const bool was_undoing = stored.status == Status::undoing;
-    Outcome ignored;
-    finish_unfinished(stored.plan.table, ignored);
-    stored = store_.find(stored.plan.id);
-    if (was_undoing) return result;
-  }
-  const bool is_change = stored.ending == plan::Ending::applied;
-  if (!is_change && stored.status != Status::applied) throw wrong_status(stored, "rolled back");
-  require_reversible(stored.plan);
-  const StoredPlans ended = is_change ? store_.ended_plans(stored.plan.table) : StoredPlans{};
-  for (const StoredPlan& later : std::views::reverse(ended)) {
-    if (later.plan.id == stored.plan.id) break;
-    if (later.ending == plan::Ending::applied && builds_on(later.plan, stored.plan)) {
-      throw Error("migrate.later-plan",
-                  fmt::format("plan {} builds on plan {}", later.plan.id, stored.plan.id),
-                  fmt::format("roll {} back first", later.plan.id));
-    }
-  }
-  if (dry_run) {
-    result.sql = plan::undo_ddl(stored.plan);
-    for (const plan::Step& step : stored.plan.steps) {
-      if (step.aside)
-        result.set_aside.push_back("any values written since go to " + to_string(*step.aside));
-    }
-    return result;
-  }
-  const Bench work = bench();
-  Migration migration(work, stored);
-  migration.roll_back(comment);
-  result.sql = migration.statements();
-  result.set_aside = migration.set_aside();
-  return result;
-}
-
-// It has no ending, since it bears on no later plan.
-std::string Reconciler::record_load(const Origin& origin, const Table& table,
-                                    const Reversal& reversal) {
-  const Need need{.table = table.name, .origin = origin};
-  const std::optional<Table> live = table;
-  plan::Plan plan{.id = random_id().substr(0, 12),
-                  .table = table.name,
-                  .origin = origin,
-                  .changes = {{"load", plan::ChangeClass::additive}},
-                  .request = {.need = need}};
-  plan.steps = {plan::step_of_load(reversal, {dialect_, need, live, {}, plan.id})};
-  store_.save({.plan = plan,
-               .status = Status::applied,
-               .proposed_by = actor_,
-               .proposed_at = store_.now()});
-  return plan.id;
+std::vector<Rehearsal> Reconciler::rehearse(std::span<const Act> acts) {
+  return rehearse_in_turn(bench(), acts);
 }
 
 Rehearsal Reconciler::rehearse(const plan::Plan& plan) {

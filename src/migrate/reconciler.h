@@ -88,7 +88,9 @@ class Reconciler {
   Outcome apply(std::string_view id);
 
   /// Undoes an applied plan, and holds its changes until someone approves them again.
-  Rollback rollback(std::string_view id, bool dry_run = false, std::string_view comment = {});
+  /// `regressed`: no person asks for it, but a failure after the plan, which `comment` describes.
+  Rollback rollback(std::string_view id, bool dry_run = false, std::string_view comment = {},
+                    bool regressed = false);
 
   /// Tries the plan on a copy of the table's rows, removes the copy, and writes to the ledger.
   Rehearsal rehearse(const plan::Plan& plan);

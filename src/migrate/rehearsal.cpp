@@ -3,250 +3,23 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
+#include <ranges>
 #include <set>
+#include <utility>
 
-#include "base/digest.h"
 #include "base/text.h"
+#include "migrate/aim.h"
+#include "migrate/copies.h"
+#include "migrate/stand_ins.h"
+#include "migrate/trial.h"
 #include "plan/diff.h"
-#include "sql/syntax/parser.h"
 
 namespace drumlin::migrate {
 namespace {
 
-using std::chrono::milliseconds;
-
-/// A clone costs nothing to make, but its checksums and rewrites do: a larger table is sampled.
-constexpr int64_t clone_rows_per_sample_row = 10;
-constexpr milliseconds least_slowdown{100};
-
-// A user's statement can run on a copy if it is an ALTER TABLE that changes only columns.
-bool suits_a_copy(const plan::Statement& statement, const Table& live) {
-  using enum plan::Effect::Kind;
-  return live.kind == TableKind::table && live.storage.cluster.empty() &&
-         !statement.effects.empty() && !upper(statement.text).contains("ON CLUSTER") &&
-         std::ranges::all_of(statement.effects, [](const plan::Effect& effect) {
-           return effect.kind == add_column || effect.kind == drop_column ||
-                  effect.kind == rename_column || effect.kind == retype_column;
-         });
-}
-
-// None if it is not such a statement. It must never run with the real table's name.
-std::optional<plan::Statement> aimed_at(const TableName& copy, plan::Statement statement,
-                                        const Dialect& dialect) {
-  const sql::Script script = sql::Script::parse(dialect, "", statement.text);
-  if (script.statements().size() != 1) return std::nullopt;
-  const auto* alter = script.statements().front().as<sql::ast::AlterTable>();
-  if (alter == nullptr) return std::nullopt;
-  const uint32_t begin = alter->name.front().span.begin;
-  statement.text = script.source().text();
-  statement.text.replace(begin, alter->name.back().span.end - begin, dialect.quote(copy));
-  return statement;
-}
-
-class Rehearser {
- public:
-  Rehearser(const Bench& bench, const plan::Plan& plan, const Table& live)
-      : bench_(bench),
-        warehouse_(bench.warehouse),
-        dialect_(warehouse_.dialect()),
-        ddl_(dialect_.ddl()),
-        plan_(plan),
-        live_(live),
-        copy_(sibling(live.name,
-                      dialect_.own_name("_drumlin_rehearsal_" +
-                                        digest(bench.store.id() + live.name.name).substr(0, 8)))),
-        leftovers_{ddl_.drop_table(copy_)} {}
-
-  Rehearsal run() {
-    if (const auto& statement = plan_.request.statement) {
-      if (suits_a_copy(*statement, live_)) statement_ = aimed_at(copy_, *statement, dialect_);
-      if (!statement_) return {};
-    }
-    std::vector<std::string> earlier = bench_.store.leftovers()[live_.name];
-    for (const std::string& sql : earlier) warehouse_.execute(sql);
-    bench_.store.set_leftovers(live_.name, leftovers_);
-    try {
-      make_copy();
-      change_and_compare();
-    } catch (const Error& error) {
-      if (is_passing(error)) {
-        for (const std::string& sql : leftovers_) warehouse_.clean_up(sql);
-        throw;
-      }
-      const std::string detail = replace_all(error.what(), copy_.name, live_.name.name);
-      result_.checks.push_back({"the steps run on the copy", false, detail});
-    }
-    for (const std::string& sql : leftovers_) warehouse_.execute(sql);
-    bench_.store.set_leftovers(live_.name, {});
-    return result_;
-  }
-
- private:
-  void make_copy() {
-    const int64_t most = bench_.policy.rehearsal_rows;
-    const int64_t rows = live_.rows.value_or(0);
-    const std::string clone = ddl_.clone(live_, copy_);
-    if (!clone.empty() && rows <= most * clone_rows_per_sample_row) {
-      warehouse_.execute(clone);
-      return;
-    }
-    std::vector<std::string> key = plan_.request.need.key;
-    std::erase_if(key, [&](const std::string& name) { return !dialect_.find_column(live_, name); });
-    if (key.empty()) key = {live_.columns.at(0).name};
-    std::string filter = fmt::format("LIMIT {}", most);
-    if (rows > most) {
-      filter = fmt::format("WHERE {} <= {} {}", plan::bucket_of(key, dialect_), most * 200 / rows,
-                           filter);
-    }
-    for (const std::string& sql : ddl_.copy_sample(live_, copy_, filter)) warehouse_.execute(sql);
-  }
-
-  plan::Layout lay_out(const std::optional<Table>& copy) {
-    Need need = plan_.request.need;
-    need.table = copy_;
-    const auto attached = [&](const std::string& column) {
-      return attachments_of(warehouse_, *copy, column);
-    };
-    plan::Site site{dialect_, need, copy, attached, "r"};
-    site.back_up = false;
-    std::vector<plan::Gap> gaps = plan::gaps_left(plan_, copy, dialect_);
-    if (statement_) gaps.assign(1, {*statement_});
-    plan::Layout layout = plan::lay_out(gaps, site);
-    for (const TableName& table : layout.copies) {
-      if (!std::ranges::contains(layout.steps, table, &plan::Step::aside)) {
-        leftovers_.push_back(ddl_.drop_table(table));
-      }
-    }
-    for (const plan::KeptColumn& kept : layout.kept) {
-      leftovers_.append_range(ddl_.drop_trigger(copy_, kept.name));
-      const TableName view = plan::compatibility_view(copy_, kept.name, dialect_);
-      leftovers_.insert(leftovers_.begin(), "DROP VIEW IF EXISTS " + dialect_.quote(view));
-    }
-    if (leftovers_.size() > 1) bench_.store.set_leftovers(live_.name, leftovers_);
-    return layout;
-  }
-
-  // The rows, a checksum of the columns that the plan leaves alone, and the values in the others.
-  Row measure(const Table& table, bool after) const {
-    std::set<std::string> touched;
-    std::string values = "0";
-    for (const plan::Change& change : plan_.changes) {
-      touched.insert(change.column);
-      // A join of two columns verifies its own work.
-      if (plan_.request.suspicion) {
-        touched.insert(change.to);
-        continue;
-      }
-      if (!change.kind.starts_with("widen") && !change.kind.starts_with("convert") &&
-          !change.kind.starts_with("rename")) {
-        continue;
-      }
-      std::string name = change.column;
-      for (const plan::Change& other : plan_.changes) {
-        if (after && other.kind == "rename_column" && other.from == change.column) name = other.to;
-      }
-      values += fmt::format(" + count({})", dialect_.quote(name));
-    }
-    std::vector<std::string> untouched;
-    for (const Column& column : live_.columns) {
-      // An engine may be unable to hash a type that Drumlin does not know, such as GEOGRAPHY.
-      if (!touched.contains(column.name) && column.generation != Generation::computed &&
-          column.type.kind != TypeKind::other) {
-        untouched.push_back(column.name);
-      }
-    }
-    const std::string list = untouched.empty() ? "1" : dialect_.quote_list(untouched);
-    return warehouse_
-        .query(fmt::format("SELECT count(*), sum({} % 1000000007), {} FROM {}", ddl_.hash(list),
-                           values, ddl_.rows_of(table)))
-        .at(0);
-  }
-
-  // None if the query does not run on the copy as it is.
-  std::optional<milliseconds> time(const plan::UserQuery& query) const {
-    std::optional<milliseconds> best;
-    try {
-      for (int tries = 0; tries < 2; ++tries) {
-        const auto start = bench_.store.now();
-        warehouse_.query(counting(query, copy_, dialect_));
-        const auto took = std::chrono::duration_cast<milliseconds>(bench_.store.now() - start);
-        best = std::min(took, best.value_or(took));
-      }
-    } catch (const Error& error) {
-      if (is_passing(error)) throw;
-    }
-    return best;
-  }
-
-  void compare_times(const plan::UserQuery& query, std::optional<milliseconds> before) {
-    const std::string name = fmt::format("query {} is not much slower", query.name);
-    const std::optional<milliseconds> after = time(query);
-    if (!after) return result_.checks.push_back({name, false, "it fails after the change"});
-    const milliseconds was = before.value_or(*after);
-    const bool slower = *after - was >= least_slowdown && *after > was * bench_.policy.max_slowdown;
-    result_.checks.push_back(
-        {name, !slower, fmt::format("{} ms before, {} ms after", was.count(), after->count())});
-  }
-
-  void change_and_compare() {
-    const std::optional<Table> copy = warehouse_.describe_table(copy_);
-    const plan::Layout layout = lay_out(copy);
-    const Row before = measure(copy.value(), false);
-    std::vector<std::pair<const plan::UserQuery*, std::optional<milliseconds>>> timed;
-    for (const plan::UserQuery& query : bench_.policy.queries) {
-      if (query.kind == plan::UserQuery::Kind::timed && plan::matches(query.table, live_.name)) {
-        timed.emplace_back(&query, time(query));
-      }
-    }
-
-    Runner runner(bench_, copy_);
-    runner.with_canary = false;
-    for (const plan::Step& step : layout.steps) {
-      int bucket = 0;
-      runner.run(step, false, bucket, [] {});
-    }
-
-    const std::optional<Table> changed = warehouse_.describe_table(copy_);
-    const Row after = measure(changed.value(), true);
-    const auto compare = [&](std::string name, size_t at) {
-      result_.checks.push_back({std::move(name), before[at] == after[at],
-                                fmt::format("{} before, {} after", before[at].value_or("none"),
-                                            after[at].value_or("none"))});
-    };
-    compare("the copy keeps its rows", 0);
-    compare("the copy's other columns keep their checksum", 1);
-    compare("the copy's changed columns keep their number of values", 2);
-    if (!statement_ && !plan_.request.suspicion) {
-      const size_t left = plan::gaps_left(plan_, changed, dialect_).size();
-      result_.checks.push_back(
-          {"no gap remains in the copy", left == 0, fmt::format("found {}", left)});
-    }
-    result_.checks.append_range(
-        run_user_queries(bench_, plan::UserQuery::Kind::assertion, live_.name, copy_));
-    for (const auto& [query, was] : timed) compare_times(*query, was);
-  }
-
-  const Bench& bench_;
-  Warehouse& warehouse_;
-  const Dialect& dialect_;
-  const Ddl& ddl_;
-  const plan::Plan& plan_;
-  const Table& live_;
-  TableName copy_;
-  /// The user's own statement, naming the copy.
-  std::optional<plan::Statement> statement_;
-  std::vector<std::string> leftovers_;
-  Rehearsal result_;
-};
-
-}  // namespace
-
-bool Rehearsal::passed() const { return std::ranges::all_of(checks, &state::CheckResult::passed); }
-
-Rehearsal rehearse_on_copy(const Bench& bench, const plan::Plan& plan,
-                           const std::optional<Table>& live) {
-  if (!live || plan.steps.empty()) return {};
-  // These read every row, where the copy may have only some.
+// These read every row of the table itself, where a copy may have only some.
+Rehearsal probe(const Bench& bench, const plan::Plan& plan) {
   Runner runner(bench, plan.table);
   try {
     for (const plan::Step& step : plan.steps) {
@@ -265,16 +38,274 @@ Rehearsal rehearse_on_copy(const Bench& bench, const plan::Plan& plan,
     }
     return {runner.checks, error.diagnostic()};
   }
-  return Rehearser(bench, plan, *live).run();
+  return {};
 }
 
-void remove_leftovers(const Bench& bench) {
-  for (const auto& [table, statements] : bench.store.leftovers()) {
-    const auto lease = bench.store.try_lease(table);
-    if (!lease) continue;
-    for (const std::string& sql : statements) bench.warehouse.clean_up(sql);
-    bench.store.set_leftovers(table, {});
+class Rehearser {
+ public:
+  explicit Rehearser(const Bench& bench)
+      : real_(bench),
+        stand_ins_(bench),
+        bench_(stand_ins_.bench()),
+        warehouse_(bench_.warehouse),
+        dialect_(warehouse_.dialect()) {}
+
+  std::vector<Rehearsal> run(std::span<const Act> acts) {
+    std::vector<Rehearsal> results(acts.size());
+    try {
+      for (const auto& [act, result] : std::views::zip(acts, results)) {
+        result = perform(act);
+        incomplete_ |= !result.passed() || !result.skipped.empty();
+      }
+      if (!incomplete_) assert_on_rows(results);
+    } catch (const Error&) {
+      stand_ins_.remove(false);
+      throw;
+    }
+    stand_ins_.remove(true);
+    return results;
   }
+
+ private:
+  Rehearsal perform(const Act& act) {
+    result_ = {};
+    doubt_ = incomplete_ ? "it may need an earlier statement that did not run there" : "";
+    try {
+      if (act.plan == nullptr) {
+        try_statement(act.statement, nullptr);
+      } else if (const auto& statement = act.plan->request.statement) {
+        try_statement(statement->text, act.plan);
+      } else if (!act.plan->steps.empty()) {
+        try_plan(*act.plan);
+      }
+    } catch (const Error& error) {
+      if (is_passing(error)) throw;
+      if (!doubt_.empty()) return {.skipped = "it failed on the copies, but " + doubt_};
+      std::string detail = error.what();
+      for (const auto& [copy, table] : real_names_) detail = replace_all(detail, copy, table);
+      result_.checks.push_back({"the steps run on the copy", false, detail});
+    }
+    return std::move(result_);
+  }
+
+  // Null, with the reason in the result, if nothing can stand in for the table.
+  const StandIn* stand_in(const TableName& table, std::span<const std::string> key = {}) {
+    const bool is_new = stand_ins_.find(table) == nullptr;
+    const StandIn& made = stand_ins_.of(table, key);
+    real_names_[made.name.name] = table.name;
+    if (made.source) return &made;
+    if (is_new && real_.staging != nullptr && real_.warehouse.describe_table(table)) {
+      fail_in_staging(fmt::format("it has no table {}", to_string(stand_ins_.source_name(table))));
+      return nullptr;
+    }
+    if (!made.name.schema.empty() &&
+        count(warehouse_, dialect_.ddl().count_schema(made.name)) == 0) {
+      result_.skipped = fmt::format("the schema {} does not exist yet", made.name.schema);
+      return nullptr;
+    }
+    return &made;
+  }
+
+  void fail_in_staging(const std::string& why) {
+    const std::string& name = real_.staging->name;
+    result_.checks.push_back({fmt::format("the table in {} is like this one", name), false, why});
+    result_.problem = {.code = "migrate.staging-differs",
+                       .message = fmt::format("nothing can be rehearsed in {}: {}", name, why),
+                       .next_step = fmt::format("bring {} in step, and try again", name)};
+  }
+
+  // Staging may have some of the changes already, but none of its own to the same columns.
+  bool suits_staging(const plan::Plan& plan, const Table& copy) {
+    if (real_.staging == nullptr || plan.request.suspicion) return true;
+    for (const plan::Gap& gap : plan::find_gaps(plan.request, copy, dialect_).gaps) {
+      for (const plan::Change& theirs : plan::describe(gap, copy, dialect_)) {
+        const auto is_same = [&](const plan::Change& ours) {
+          return ours.kind == theirs.kind && ours.column == theirs.column &&
+                 ours.from == theirs.from && ours.to == theirs.to;
+        };
+        const auto is_near = [&](const plan::Change& ours) {
+          return ours.column == theirs.column || ours.to == theirs.column;
+        };
+        if (std::ranges::any_of(plan.changes, is_near) &&
+            std::ranges::none_of(plan.changes, is_same)) {
+          fail_in_staging("its table needs another change, " + plan::in_words(theirs));
+          return false;
+        }
+      }
+    }
+    return true;
+  }
+
+  plan::Layout lay_out(const plan::Plan& plan, const TableName& name,
+                       const std::optional<Table>& copy, std::span<const plan::Gap> gaps) {
+    const Ddl& ddl = dialect_.ddl();
+    Need need = plan.request.need;
+    need.table = name;
+    const auto attached = [&](const std::string& column) {
+      return attachments_of(warehouse_, *copy, column);
+    };
+    plan::Layout layout = plan::lay_out(gaps, {dialect_, need, copy, attached, "r"});
+    std::vector<std::string> removals;
+    if (!copy) removals.push_back(ddl.drop_table(name));
+    for (const TableName& table : layout.copies) {
+      if (!is_aside(table)) removals.push_back(ddl.drop_table(table));
+    }
+    for (const plan::KeptColumn& kept : layout.kept) {
+      removals.append_range(ddl.drop_trigger(name, kept.name));
+      if (kept.renamed)
+        stand_ins_.will_make_view(plan::compatibility_view(name, kept.name, dialect_));
+    }
+    stand_ins_.will_make(removals);
+    return layout;
+  }
+
+  void try_plan(const plan::Plan& plan) {
+    if (stand_ins_.find(plan.table) == nullptr &&
+        (!incomplete_ || real_.warehouse.describe_table(plan.table))) {
+      result_ = probe(real_, plan);
+      if (!result_.passed()) return;
+      doubt_.clear();
+    }
+    const StandIn* made = stand_in(plan.table, plan.request.need.key);
+    if (made == nullptr) return;
+    const std::optional<Table> copy = warehouse_.describe_table(made->name);
+    if (copy && !suits_staging(plan, *copy)) return;
+    const std::vector<plan::Gap> gaps = plan::gaps_left(plan, copy, dialect_);
+    const plan::Layout layout = lay_out(plan, made->name, copy, gaps);
+    std::optional<Table> changed;
+    if (copy) {
+      std::vector<plan::Change> changes;
+      for (const plan::Gap& gap : gaps) changes.append_range(plan::describe(gap, copy, dialect_));
+      changed = try_steps(bench_, plan.table, *copy, layout.steps, changes, result_.checks);
+    } else {
+      run_steps(bench_, made->name, layout.steps);
+      changed = warehouse_.describe_table(made->name);
+    }
+    if (plan.request.suspicion) return;
+    const size_t left = plan::gaps_left(plan, changed, dialect_).size();
+    result_.checks.push_back(
+        {"no gap remains in the copy", left == 0, fmt::format("found {}", left)});
+  }
+
+  // Makes the stand-ins that the statement needs. False if it cannot be kept to them.
+  bool prepare(const Survey& found) {
+    using enum Survey::Kind;
+    for (const TableName& named : found.writes) {
+      const StandIn* made = stand_in(real_.warehouse.qualify(named));
+      if (made == nullptr) return false;
+      const std::optional<Table>& source = made->source;
+      if (found.kind == creates_view) {
+        stand_ins_.will_make_view(made->name);
+      } else if (source && source->kind != TableKind::table) {
+        result_.skipped = "a view has no copy";
+      } else if (source && !source->storage.cluster.empty()) {
+        result_.skipped = "a table on a cluster has no copy like it";
+      } else if (found.kind == creates_table) {
+        const std::string drop = dialect_.ddl().drop_table(made->name);
+        stand_ins_.will_make(std::span(&drop, 1));
+      } else if (found.kind == changes_rows && source && !is_faithful(*made)) {
+        doubt_ = "a copy lacks the table's triggers, or some of its keys";
+      }
+    }
+    for (const TableName& named : found.reads) {
+      const TableName table = real_.warehouse.qualify(named);
+      const StandIn* made = stand_ins_.find(table);
+      if (made == nullptr && found.kind != creates_view && is_large(table)) made = stand_in(table);
+      if (made != nullptr && made->sampled) doubt_ = "it reads a table of which they have a sample";
+    }
+    return result_.skipped.empty() && result_.passed();
+  }
+
+  bool is_large(const TableName& table) const {
+    const std::optional<Table> source = warehouse_.describe_table(stand_ins_.source_name(table));
+    return source && source->kind == TableKind::table &&
+           source->rows.value_or(0) > bench_.policy.rehearsal_rows;
+  }
+
+  bool is_faithful(const StandIn& made) const {
+    const std::optional<Table> copy = warehouse_.describe_table(made.name);
+    return copy && copy->unique_keys.size() >= made.source->unique_keys.size() &&
+           !std::ranges::contains(attachments_of(warehouse_, *made.source, ""), "trigger",
+                                  &Attachment::kind);
+  }
+
+  // `plan` is null for a statement that changes only rows.
+  void try_statement(const std::string& text, const plan::Plan* plan) {
+    const Survey found = survey(dialect_, text);
+    result_.skipped = found.obstacle;
+    if (!found.obstacle.empty() || !prepare(found)) return;
+    const std::string sql = aimed(dialect_, text, [&](const TableName& named) {
+      const TableName table = real_.warehouse.qualify(named);
+      if (const StandIn* made = stand_ins_.find(table)) return made->name;
+      return real_.staging != nullptr ? stand_ins_.source_name(table) : named;
+    });
+    const TableName table = real_.warehouse.qualify(found.writes.front());
+    const TableName name = stand_ins_.find(table)->name;
+    std::vector<plan::Step> steps{{.actions = {{.sql = sql}}}};
+    if (plan != nullptr && found.kind == Survey::Kind::alters) {
+      if (const std::optional<Table> copy = warehouse_.describe_table(name)) {
+        // Staging may have had the statement already.
+        const bool has_run = plan::find_gaps(plan->request, copy, dialect_).gaps.empty();
+        try_steps(bench_, table, *copy, std::span(steps).first(has_run ? 0 : 1),
+                  std::span(plan->changes).first(has_run ? 0 : plan->changes.size()),
+                  result_.checks);
+        return;
+      }
+    }
+    const bool is_there =
+        found.kind == Survey::Kind::creates_table && plan != nullptr &&
+        plan::find_gaps(plan->request, warehouse_.describe_table(name), dialect_).gaps.empty();
+    if (!is_there) run_steps(bench_, name, steps);
+    result_.checks.push_back({"the statement runs on the copies", true, ""});
+    if (found.kind == Survey::Kind::changes_rows) rewritten_.insert(table);
+  }
+
+  // Between two statements, the rows may well break a rule that they keep at the end.
+  void assert_on_rows(std::vector<Rehearsal>& results) const {
+    for (const TableName& table : rewritten_) {
+      const TableName& name = stand_ins_.find(table)->name;
+      if (!warehouse_.describe_table(name)) continue;
+      const auto last = std::ranges::find_last_if(
+          results, [](const Rehearsal& it) { return !it.checks.empty(); });
+      last.front().checks.append_range(
+          run_user_queries(bench_, plan::UserQuery::Kind::assertion, table, name));
+    }
+  }
+
+  const Bench& real_;
+  StandIns stand_ins_;
+  const Bench& bench_;
+  Warehouse& warehouse_;
+  const Dialect& dialect_;
+  /// By a stand-in's name, that of its table.
+  std::map<std::string, std::string> real_names_;
+  std::set<TableName> rewritten_;
+  /// Something was skipped.
+  bool incomplete_ = false;
+  /// These are of the act at hand. With a doubt, a failure on the copies proves nothing.
+  Rehearsal result_;
+  std::string doubt_;
+};
+
+}  // namespace
+
+bool Rehearsal::passed() const { return std::ranges::all_of(checks, &state::CheckResult::passed); }
+
+std::vector<Rehearsal> rehearse_in_turn(const Bench& bench, std::span<const Act> acts) {
+  return Rehearser(bench).run(acts);
+}
+
+Rehearsal rehearse_on_copy(const Bench& bench, const plan::Plan& plan,
+                           const std::optional<Table>& live) {
+  if (!live || plan.steps.empty()) return {};
+  if (const auto& statement = plan.request.statement) {
+    // By itself, one that makes or removes a whole table either works or changes nothing.
+    const Survey found = survey(bench.warehouse.dialect(), statement->text);
+    if (!found.obstacle.empty()) return {.skipped = found.obstacle};
+    if (found.kind != Survey::Kind::alters) return {};
+  }
+  const Act act{&plan};
+  return std::move(rehearse_in_turn(bench, std::span(&act, 1)).front());
 }
 
 }  // namespace drumlin::migrate

@@ -27,8 +27,8 @@ struct Act {
   std::string statement;
 };
 
-/// Tries them in order on one set of copies, up to the first that fails, and gives a result for
-/// each. The caller holds the leases of their tables.
+/// Tries them in order on one set of copies, and gives a result for each. An act with neither a
+/// plan nor a statement stands for something that cannot be tried.
 std::vector<Rehearsal> rehearse_in_turn(const Bench& bench, std::span<const Act> acts);
 
 /// The caller holds the table's lease. Other writers cannot disturb it, as the copy is its own.

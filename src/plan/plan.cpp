@@ -24,10 +24,12 @@ std::vector<std::string> ddl(const Plan& plan) {
 std::vector<std::string> undo_ddl(const Plan& plan) {
   std::vector<std::string> sql;
   for (const Step& step : std::views::reverse(plan.steps)) {
-    // The runner drops a copy only if it holds nothing. Run by hand, that statement would drop any.
+    // The runner drops a copy or a masked column only if it holds nothing. Run by hand, that
+    // statement would drop any.
     std::vector<Action> actions = step.undo;
     std::erase_if(actions, [](const Action& action) {
-      return !action.unless.empty() && action.sql.starts_with("DROP TABLE");
+      return !action.unless.empty() &&
+             (action.sql.starts_with("DROP TABLE") || action.sql.contains(" DROP COLUMN "));
     });
     sql.append_range(statements(actions));
   }

@@ -52,7 +52,7 @@ class Planner {
         dialect_(dialect),
         site_{dialect, request.need, situation.live,
               [this](const std::string& column) { return attachments(column); }} {
-    site_.back_up = !repeats_itself() && !replaces_its_own();
+    site_.back_up = !repeats_itself() && !replaces_its_own() && !drops_its_own();
     for (const Plan& plan : ended(Ending::applied)) site_.kept.append_range(plan.kept);
   }
 
@@ -129,6 +129,28 @@ class Planner {
            });
   }
 
+  // The DROP of a script that then makes the table again, and that made it the last time. When the
+  // script was first allowed, there was nothing to drop.
+  bool drops_its_own() const {
+    const auto& statement = request_.statement;
+    if (!statement || !statement->remakes ||
+        statement->effects.front().kind != Effect::Kind::drop_table) {
+      return false;
+    }
+    const auto model = [](const Origin& origin) {
+      return origin.name.substr(0, origin.name.rfind(" #"));
+    };
+    for (const Plan& plan : ended(Ending::applied) | std::views::reverse) {
+      const auto& made = plan.request.statement;
+      if (made && !made->effects.empty() &&
+          made->effects.front().kind <= Effect::Kind::replace_view) {
+        return made->remakes && model(plan.origin) == model(request_.need.origin);
+      }
+      if (std::ranges::contains(plan.changes, "create_table", &Change::kind)) break;
+    }
+    return false;
+  }
+
   Judged judge(Gap gap) {
     const std::optional<Table>& live = situation_.live;
     const Route route = route_of(gap.edit, site_);
@@ -149,6 +171,8 @@ class Planner {
       Verdict verdict = decide(policy_, change, circumstances);
       if (verdict.decision == Decision::review && repeats_itself()) {
         verdict = {Decision::automatic, "the same statement was allowed before"};
+      } else if (verdict.decision == Decision::review && drops_its_own()) {
+        verdict = {Decision::automatic, "the same script made the table, and makes it again"};
       }
       tighten(judged.verdict, verdict);
       tighten(judged.verdict, held(change));
@@ -283,7 +307,16 @@ class Planner {
     plan.request = request_for(plan.changes);
     if (!gaps.empty()) add_steps(plan, gaps, 1);
     plan.id = identify(plan);
-    if (situation_.serial > 1) add_steps(plan, gaps, situation_.serial);
+    site_.set_aside = situation_.set_aside;
+    if (!gaps.empty() && (situation_.serial > 1 || !situation_.set_aside.empty())) {
+      add_steps(plan, gaps, situation_.serial);
+    }
+    site_.set_aside = {};
+    if (plan.verdict.rule.ends_with("was rolled back") && !plan.steps.empty()) {
+      plan.notes.emplace_back(
+          "values that the rollback set aside go back to their rows, where those can still be "
+          "told");
+    }
 
     for (const Step& step : plan.steps) plan.bytes += step.bytes;
     plan.cost = static_cast<double>(plan.bytes) / 1e12 * policy_.price_per_terabyte;

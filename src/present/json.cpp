@@ -90,7 +90,8 @@ Json entry_json(const state::Entry& entry) {
           {"set_aside", entry.set_aside},
           {"bytes", entry.bytes},
           {"cost", entry.cost},
-          {"milliseconds", entry.milliseconds}};
+          {"milliseconds", entry.milliseconds},
+          {"code", or_null(entry.code)}};
 }
 
 Json diagnostic_json(const Diagnostic& diagnostic) {

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cstdlib>
 
 #include "base/file.h"
@@ -23,6 +24,7 @@ Environment read_environment(Section& section, const std::string& name) {
                           .kafka = section.text("kafka").value_or(""),
                           .registry = section.text("registry").value_or(""),
                           .connect = section.text("connect").value_or("")};
+  environment.rehearse_in = section.text("rehearse_in").value_or("");
   section.section("schemas", [&](Section& schemas) {
     for (const std::string& key : schemas.keys()) {
       environment.schemas[key] = schemas.required_text(key);
@@ -57,6 +59,12 @@ void read_top_level(Section& top, Config& config) {
     for (const std::string& name : config.environments) {
       all.section(name, [&](Section& section) {
         const Environment environment = read_environment(section, name);
+        const std::string& staging = environment.rehearse_in;
+        if (!staging.empty() &&
+            (staging == name || !std::ranges::contains(config.environments, staging))) {
+          throw section.bad_value("rehearse_in", "must name another [env.NAME]",
+                                  staging == name ? "" : suggestion(staging, config.environments));
+        }
         if (name == config.environment.name) config.environment = environment;
       });
     }

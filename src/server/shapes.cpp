@@ -27,7 +27,7 @@ constexpr auto shapes = std::to_array<NamedShape>({
     {"Entry", R"({"number": "integer", "at": "string", "actor": "string", "event": "string",
       "plan": "string|null", "table": "string", "origin": "Origin", "why": "string",
       "changes": ["Change"], "sql": ["string"], "checks": ["Check"], "set_aside": ["string"],
-      "bytes": "integer", "cost": "number", "milliseconds": "integer"})"},
+      "bytes": "integer", "cost": "number", "milliseconds": "integer", "code": "string|null"})"},
     {"Figures", R"({"diffs": "integer", "diffs_last_day": "integer", "fields_added": "integer",
       "renames": "integer", "compatibility_failures": "integer", "migrations_applied": "integer",
       "migrations_failed": "integer", "migrations_rolled_back": "integer",

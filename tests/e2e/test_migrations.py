@@ -61,14 +61,6 @@ def test_scd2_loads_are_rolled_back_from_the_latest(drumlin, warehouse, s):
     assert versions(warehouse, s) == after
 
 
-@pytest.mark.engines("duckdb")
-def test_a_load_that_its_time_does_not_identify_is_not_rolled_back(drumlin, warehouse, s):
-    select = f"SELECT id, tel, TIMESTAMP '2026-01-01' AS seen FROM {s}.customers"
-    model(drumlin, s, select, "-- @updated_at seen")
-    drumlin("run")
-    assert drumlin.error("rollback", last_load(drumlin)["plan"])["code"] == "migrate.cannot-undo"
-
-
 def test_a_rename_opens_no_versions_and_an_old_value_does_not_come_back(drumlin, warehouse, s):
     model(drumlin, s, f"SELECT id, tel FROM {s}.customers")
     drumlin("run")
@@ -128,6 +120,8 @@ def test_a_breaking_change_is_rolled_back_if_its_load_fails(drumlin, warehouse, 
     drumlin("approve", drumlin.json("plan")["plans"][0]["id"])
     assert "rolled back" in drumlin("run", status=1).stdout
     assert warehouse.columns(f"{s}.target") == {"id": "bigint", "tel": "text"}
+    assert drumlin.json("history")["entries"][-1]["event"] == "rolled_back"
+    assert "migrate.canary-failed" in drumlin("--output", "json", "history").stdout
     drumlin("run", status=3)
 
 

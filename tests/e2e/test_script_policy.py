@@ -131,3 +131,38 @@ def test_status_names_the_window_that_an_approved_plan_waits_for(drumlin, s):
     (plan,) = run(drumlin, f"DROP TABLE {s}.a", status=3)["waiting"]
     drumlin("approve", plan["id"])
     assert "plan.outside-window" in drumlin("status").stdout
+
+
+@pytest.mark.engines("duckdb")
+def test_status_names_the_window_before_the_approval_too(drumlin, s):
+    day = (datetime.now(UTC) + timedelta(days=3)).strftime("%a").lower()
+    drumlin.write(
+        "drumlin.toml", f'[[policy.window]]\ndays = ["{day}"]\nstart = "01:00"\nend = "02:00"'
+    )
+    run(drumlin, f"ALTER TABLE {s}.a ADD COLUMN n BIGINT", status=3)
+    assert "waits for a maintenance window" in drumlin("status").stdout
+
+
+@pytest.mark.engines("duckdb", "postgres")
+def test_a_script_that_makes_its_table_anew_needs_one_approval(drumlin, warehouse, s):
+    script = f"DROP TABLE IF EXISTS {s}.t; CREATE TABLE {s}.t AS SELECT id FROM {s}.a"
+    run(drumlin, script, status=3)
+    (plan,) = drumlin.json("status")["plans"]
+    drumlin("approve", plan["id"])
+    for rows in (2, 3, 4):
+        warehouse.sql(f"INSERT INTO {s}.a VALUES (1)")
+        run(drumlin, script, status=0)
+        assert warehouse.sql(f"SELECT count(*) FROM {s}.t") == [(rows,)]
+
+
+@pytest.mark.engines("duckdb")
+@pytest.mark.parametrize("first", ["", "DROP TABLE IF EXISTS {s}.t;"])
+def test_another_drop_of_a_scripts_table_needs_review(drumlin, s, first):
+    drop, create = f"DROP TABLE IF EXISTS {s}.t;", f"CREATE TABLE {s}.t (id BIGINT);"
+    run(drumlin, first.format(s=s) + create, status=3)
+    drumlin("approve", drumlin.json("status")["plans"][0]["id"])
+    drumlin("run")
+    run(drumlin, drop if first else drop + create, status=3)
+    changes = [plan["changes"][0] for plan in drumlin.json("status")["plans"]]
+    assert "drop_table" in [change["kind"] for change in changes]
+    assert {plan["decision"] for plan in drumlin.json("status")["plans"]} == {"review"}

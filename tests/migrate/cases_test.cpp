@@ -6,21 +6,23 @@
 //   run      a statement. {t} is the table
 //   need     the columns of a model (see Stage::need); "feed" gives those of a feed
 //   key, rename, versions, env   more about the need
-//   statement   a user's own: "effect column new-name | text"
-//   plan     the decision and the changes that are expected. Its DDL is compared with
-//   ddl/ENGINE.sql note     a part of one of the plan's notes or hazards apply    approves if need
-//   be, and applies: "applied", or the code of the failure retire, rollback   the same, for the
-//   last plan that was applied see      "query => rows"; {aside} is where the last rollback put
-//   values columns, tables    the names that there are kill     from here on, the runner is killed
-//   before and after each statement, and started again
+//   statement       a user's own: "effect column new-name | text". A new type is BIGINT
+//   suspect         a feed's two columns that may be one, the old name first
+//   plan            the decision and the changes expected. Its DDL is compared with ddl/ENGINE.sql
+//   note            a part of one of the plan's notes or hazards
+//   apply           approves if need be, and applies: "applied", or the code of the failure
+//   retire, rollback   the same, for the last plan that was applied
+//   see             "query => rows"; {aside} is where the last rollback put values
+//   columns, tables    the names that there are
+//   kill            from here on, the runner dies by SIGKILL after each statement, and is restarted
+//   spare           from here on, it lives
 //
 // To write ddl/ENGINE.sql anew, delete it and run with DRUMLIN_RECORD=1.
 #include <fstream>
 #include <regex>
-#include <set>
 
 #include "base/file.h"
-#include "fixture.h"
+#include "killing.h"
 
 namespace drumlin::migrate {
 namespace {
@@ -59,16 +61,14 @@ void read_cases(const std::string& text, Engine engine, std::vector<Case>& cases
 std::vector<Case> all_cases() {
   using enum Engine;
   std::vector<Case> cases;
+  if (is_doomed_runner()) return cases;
   for (const Engine engine : {duckdb, postgres, clickhouse, snowflake}) {
-    for (const char* file : {"fit", "blocked", "phased", "keys", "statements"}) {
+    for (const char* file : {"fit", "blocked", "phased", "keys", "statements", "again"}) {
       read_cases(read_file(fmt::format("tests/migrate/cases/{}.txt", file)), engine, cases);
     }
   }
   return cases;
 }
-
-// Not an Error, so nothing in the product gets to tidy up after it.
-struct Killed {};
 
 class Cases : public testing::TestWithParam<Case>, public Stage {
  public:
@@ -95,9 +95,11 @@ class Cases : public testing::TestWithParam<Case>, public Stage {
         {"retire", [&] { retire(text); }},
         {"rollback", [&] { rollback(text); }},
         {"see", [&] { see(text); }},
-        {"columns", [&] { EXPECT_EQ(columns(), text); }},
+        {"columns", [&] { EXPECT_EQ(untagged(columns()), text); }},
         {"tables", [&] { EXPECT_EQ(untagged(tables()), text); }},
         {"kill", [&] { killing_ = true; }},
+        {"spare", [&] { killing_ = false; }},
+        {"suspect", [&] { suspect(own_names()); }},
     };
     words.at(word)();
   }
@@ -116,7 +118,7 @@ class Cases : public testing::TestWithParam<Case>, public Stage {
 
  private:
   std::string untagged(const std::string& text) const {
-    static const std::regex tag("(__(aside|backup|rebuild|original))_[0-9a-f]{4}",
+    static const std::regex tag("(__(aside|backup|rebuild|original|masked))_[0-9a-f]{4}",
                                 std::regex::icase);
     return std::regex_replace(replace_all(text, schema(), "s"), tag, "$1");
   }
@@ -124,17 +126,25 @@ class Cases : public testing::TestWithParam<Case>, public Stage {
   void statement(const std::string& text) {
     using enum plan::Effect::Kind;
     static const std::map<std::string, plan::Effect::Kind> kinds{
-        {"create_table", create_table}, {"replace_table", replace_table},
-        {"replace_view", replace_view}, {"add_column", add_column},
-        {"drop_column", drop_column},   {"rename_column", rename_column},
-        {"drop_table", drop_table},     {"truncate", truncate}};
+        {"create_table", create_table},  {"replace_table", replace_table},
+        {"replace_view", replace_view},  {"add_column", add_column},
+        {"drop_column", drop_column},    {"rename_column", rename_column},
+        {"drop_table", drop_table},      {"truncate", truncate},
+        {"retype_column", retype_column}};
     const std::vector<std::string> parts = split(text, "|");
     std::vector<std::string> words = split(parts[0], " ");
     words.resize(3);
     request_ = need("");
-    request_.statement = {filled(parts[1]),
-                          {{kinds.at(words[0]), dialect().own_name(words[1]),
-                            dialect().own_name(words[2]), Type::integer(64)}}};
+    request_.statement = {
+        filled(parts[1]),
+        {{kinds.at(words[0]), dialect().own_name(words[1]), dialect().own_name(words[2]),
+          *dialect().types().storable(Type::integer(64))}}};
+  }
+
+  void suspect(const std::vector<std::string>& names) {
+    request_ = feed("");
+    request_.suspicion = {
+        .kind = plan::Suspicion::Kind::rename, .column = names[0], .to = names[1]};
   }
 
   void check_plan(const std::string& expected) {
@@ -160,41 +170,22 @@ class Cases : public testing::TestWithParam<Case>, public Stage {
     EXPECT_EQ(plans.empty() ? "nothing" : fmt::to_string(fmt::join(plans, "; ")), expected);
   }
 
-  // Runs `work` in one new process after another, each killed at the first point that none before
-  // it reached. A rehearsal starts over each time, so it is killed only once.
-  void until_done(const std::function<void(Process&)>& work) const {
-    std::set<std::string> reached;
-    for (int deaths = 0;; ++deaths) {
-      Process process = as();
-      std::string last;
-      process->observe([&](std::string_view event) {
-        if (event != "done" && event != "committed") last = event;
-        const bool rehearsing = lower(last).contains("_drumlin_rehearsal");
-        if (killing_ && reached.insert(rehearsing ? "" : last + std::string(event)).second) {
-          throw Killed{};
-        }
-      });
-      try {
-        work(process);
-        EXPECT_TRUE(!killing_ || deaths > 1);
-        return;
-      } catch (const Killed&) {
-        ASSERT_LT(deaths, 200);
-      }
-    }
+  std::string summary_of_a_run() {
+    const Outcome outcome = as()->reconcile(request_);
+    problems_ = problems(outcome);
+    return summary(outcome);
   }
 
   void apply(const std::string& expected) {
     const Proposal proposal = as()->propose(request_, warehouse().describe_table(name));
     const plan::Plan& plan = proposal.plans.at(0).plan;
     if (plan.verdict.decision == plan::Decision::review) as()->approve(plan.id);
-    Outcome outcome;
-    until_done([&](Process& process) { outcome = process->reconcile(request_); });
-    ASSERT_EQ(summary(outcome), expected.empty() ? "applied" : expected) << problems(outcome);
-    EXPECT_THAT(tables(), testing::Not(testing::HasSubstr("rehearsal")));
-    if (outcome.applied.empty()) return;
+    const std::string outcome = killing_ ? run_until_done(*this, request_) : summary_of_a_run();
+    ASSERT_EQ(outcome, expected.empty() ? "applied" : expected) << problems_;
+    EXPECT_THAT(tables(), testing::Not(testing::HasSubstr("_drumlin_")));
+    if (!outcome.starts_with("applied")) return;
     applied_.push_back(plan.id);
-    if (request_.statement || !outcome.ready()) return;
+    if (request_.statement || request_.suspicion || outcome != "applied") return;
     EXPECT_EQ(summary(as()->reconcile(request_)), "") << "a gap is left";
     EXPECT_THAT(as().store.open_plans(), testing::IsEmpty());
   }
@@ -205,13 +196,17 @@ class Cases : public testing::TestWithParam<Case>, public Stage {
   }
 
   void rollback(const std::string& expected) {
-    const auto undo = [&](Process& process) { process->rollback(applied_.back()); };
+    const auto undo = [&] { as()->rollback(applied_.back()); };
     if (!expected.empty()) {
-      Process process = as();
-      EXPECT_EQ(error_of([&] { undo(process); }).code(), expected);
+      EXPECT_EQ(error_of(undo).code(), expected);
       return;
     }
-    until_done(undo);
+    if (killing_) {
+      ASSERT_EQ(run_until_done(*this, request_, applied_.back()), "");
+    } else {
+      undo();
+    }
+    EXPECT_THAT(tables(), testing::Not(testing::HasSubstr("_drumlin_")));
     const state::Entry entry = as().store.history().back();
     EXPECT_EQ(entry.event, "rolled_back");
     aside_ = entry.set_aside.empty() ? "" : split(entry.set_aside.front(), " ").back();
@@ -231,6 +226,7 @@ class Cases : public testing::TestWithParam<Case>, public Stage {
   std::string aside_;
   std::string ddl_;
   std::string notes_;
+  std::string problems_;
   bool killing_ = false;
 };
 
@@ -243,6 +239,7 @@ TEST_P(Cases, Holds) {
   check_ddl();
 }
 
+GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(Cases);
 INSTANTIATE_TEST_SUITE_P(On, Cases, testing::ValuesIn(all_cases()), [](const auto& info) {
   std::string name = fmt::format("{}_{}", info.param.name, Dialect::of(info.param.engine).name());
   std::ranges::replace_if(name, [](char c) { return !is_letter(c) && !is_digit(c); }, '_');

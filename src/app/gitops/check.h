@@ -23,7 +23,7 @@ struct CheckedPlan {
   Standing standing = Standing::uncovered;
   /// The migration file that holds it, or else the model that needs it.
   std::string file;
-  /// None offline, for a refused plan, and for a table that an earlier plan changes first.
+  /// None offline, for a refused plan, and for what cannot be tried on a copy.
   std::optional<migrate::Rehearsal> rehearsal;
 
   bool blocked() const { return standing >= Standing::uncovered; }

@@ -109,6 +109,7 @@ JudgedFile judge(Session& session, const PendingFile& pending, KnownTables& tabl
       ModelPlan planned = plan_model(session, tables, script, std::nullopt);
       judged.diagnostics = diagnostics_for_running(planned);
       reject_idle_statements(pending, planned.plans, judged.diagnostics);
+      judged.script = planned;
       std::erase_if(planned.plans, [](const auto& stored) { return stored.plan.changes.empty(); });
       judged.plans = std::move(planned.plans);
       judged.plans.append_range(row_changes(session, script));

@@ -56,6 +56,8 @@ struct JudgedFile {
   /// What it would do, judged from its SQL. Only those with changes.
   std::vector<state::StoredPlan> plans;
   std::vector<Diagnostic> diagnostics;
+  /// Of a hand-written file.
+  ModelPlan script;
 };
 
 struct Outlook {

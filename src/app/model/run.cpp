@@ -4,12 +4,16 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 
+#include "app/model/rehearse.h"
+#include "base/digest.h"
 #include "base/interrupt.h"
 #include "base/text.h"
 #include "dialect/dml.h"
 #include "load/scd/reversal.h"
+#include "migrate/copies.h"
 #include "sql/model/graph.h"
 
 namespace drumlin::app {
@@ -77,6 +81,10 @@ class ModelRunner {
       run_.status = RunStatus::waiting;
       return;
     }
+    if (!rehearse(planned)) {
+      run_.status = RunStatus::failed;
+      return;
+    }
     auto proposed = planned.plans.begin();
     for (const Task& task : planned.tasks) {
       const bool is_ddl = !task.requests.empty() && task.requests.front().statement;
@@ -91,6 +99,24 @@ class ModelRunner {
       if (is_ddl && options_.reached) options_.reached(reached_);
     }
     execute_pending();
+  }
+
+  // A migration file, or a script whose own DDL someone approved, is first tried as a whole, so
+  // that it does not stop half way. Each plan is rehearsed again when its turn comes.
+  bool rehearse(const ModelPlan& planned) {
+    const std::vector<migrate::Act> acts = acts_of(planned.tasks, planned.plans);
+    const bool approved = std::ranges::any_of(planned.plans, [](const state::StoredPlan& it) {
+      return it.plan.request.statement && it.status == state::Status::approved;
+    });
+    const bool is_file = static_cast<bool>(options_.reached);
+    if (!is_file && !(approved && acts.size() > 1)) return true;
+    for (const auto& [act, rehearsal] :
+         std::views::zip(acts, session_.reconciler().rehearse(acts))) {
+      if (auto verdict = verdict_on(act, rehearsal, model_.file(), model_.script.source().text())) {
+        run_.diagnostics.push_back(std::move(*verdict));
+      }
+    }
+    return !has_error(run_.diagnostics);
   }
 
   bool reconcile(const plan::Request& request) {
@@ -125,12 +151,16 @@ class ModelRunner {
         model.superseded.push_back({table, std::move(name)});
       }
     }
-    load::LoadOutcome outcome = load::load(session_.warehouse(), model, {.at = options_.at});
+    load::LoadOptions options{.at = options_.at,
+                              .journal = migrate::journal_name(
+                                  model.target, random_id().substr(0, 12), session_.dialect())};
+    load::LoadOutcome outcome = load::load(session_.warehouse(), model, options);
     while (outcome.needs_approval) {
       const plan::CloseKeys closing{outcome.counts.deleted, outcome.current_keys};
       const Need need{.table = model.target, .origin = {Origin::Kind::model, model.name}};
       if (!reconcile({.need = need, .close_keys = closing})) return;
-      outcome = load::load(session_.warehouse(), model, {options_.at, closing.closing});
+      options.approved_deletes = closing.closing;
+      outcome = load::load(session_.warehouse(), model, options);
     }
     wrote_ = true;
     run_.target = model.target;
@@ -161,7 +191,7 @@ class ModelRunner {
         });
         if (!breaking || plan.request.statement || plan.steps.empty()) return;
         const std::string why = fmt::format("the load after it failed: {}", failure.what());
-        run_.blocking.push_back(session_.reconciler().rollback(plan.id, false, why).plan);
+        run_.blocking.push_back(session_.reconciler().rollback(plan.id, false, why, true).plan);
         run_.applied.pop_back();
       }
     } catch (const Error& error) {

@@ -91,6 +91,29 @@ void forget_identities(Need& need, const KnownTables& tables) {
   });
 }
 
+// Whether the script drops the table, and ends with it made again.
+bool remakes(Session& session, const sql::Model& model, const TableName& table) {
+  const Dialect& dialect = session.dialect();
+  bool dropped = false;
+  bool there = true;
+  for (const sql::ast::Statement& statement : model.script.statements()) {
+    const auto* other = statement.as<sql::ast::OtherStatement>();
+    const bool drops =
+        other != nullptr && other->words.starts_with("DROP") && !other->tables.empty();
+    if (!drops && statement.as<sql::ast::CreateTable>() == nullptr &&
+        statement.as<sql::ast::CreateView>() == nullptr) {
+      continue;
+    }
+    const std::vector<TableName> written = sql::tables_used(dialect, statement).writes;
+    if (written.empty() ||
+        dialect.name_key(session.qualify(written.front())) != dialect.name_key(table))
+      continue;
+    dropped |= drops;
+    there = !drops;
+  }
+  return dropped && there;
+}
+
 bool starts_with_any(std::string_view words, std::initializer_list<std::string_view> starts) {
   return std::ranges::any_of(starts, [&](auto start) { return words.starts_with(start); });
 }
@@ -204,6 +227,9 @@ Task TaskMaker::definition(const sql::StatementAnalysis& analysis,
   for (const sql::Alteration& each : analysis.alterations) ddl.effects.push_back(effect_of(each));
   if (live && hides_more(analysis, statement, *live, session_.dialect()))
     ddl.effects.emplace_back();
+  ddl.only_columns = !analysis.declares &&
+                     !std::ranges::contains(analysis.alterations, sql::Alteration::Kind::other,
+                                            &sql::Alteration::kind);
   return governed(*analysis.target, std::move(ddl), analysis.place);
 }
 
@@ -308,6 +334,7 @@ Task TaskMaker::governed(const TableName& table, plan::Statement statement, cons
                           "move it before BEGIN; to empty a table, use DELETE");
   }
   const TableName qualified = session_.qualify(table);
+  statement.remakes = remakes(session_, model_, qualified);
   return {.requests = {{.need = {.table = qualified, .origin = origin(qualified)},
                         .statement = std::move(statement)}}};
 }

@@ -42,6 +42,9 @@ SELECT 'constraint', constraint_name, '', constraint_text
 FROM duckdb_constraints() WHERE {0} AND lower(table_name) = lower({1})
   AND constraint_type IN ('CHECK', 'FOREIGN KEY')
   AND ({2} = '' OR list_contains(constraint_column_names, {2}))
+UNION ALL
+SELECT 'referrer', constraint_name || ' of ' || table_name, '', ''
+FROM duckdb_constraints() WHERE {0} AND lower(referenced_table) = lower({1}) AND {2} = ''
 ORDER BY 1, 2)",
         in_schema(table.name), dialect().literal(table.name.name), dialect().literal(column));
   }

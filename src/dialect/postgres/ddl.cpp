@@ -81,6 +81,15 @@ constexpr std::string_view attachments_sql = R"(WITH RECURSIVE target AS (
 )
 SELECT kind, name, take_off, put_back FROM parts ORDER BY depth, name, turn, put_back)";
 
+constexpr std::string_view whole_table_sql =
+    R"(SELECT CASE WHEN confdeltype IN ('a', 'r') THEN 'referrer' ELSE 'cascade' END AS kind,
+  format('%I of %s', conname, conrelid::regclass) AS name, '' AS take_off, relname AS put_back
+FROM pg_constraint JOIN pg_class ON pg_class.oid = conindid
+WHERE contype = 'f' AND conparentid = 0 AND confrelid = to_regclass({0})
+UNION ALL
+SELECT 'trigger', tgname, '', '' FROM pg_trigger WHERE tgrelid = to_regclass({0}) AND NOT tgisinternal
+ORDER BY 2)";
+
 // On an insert, the column that the writer left at its default takes the other's value.
 constexpr std::string_view both_ways_sql = R"(BEGIN
   IF TG_OP = 'INSERT' THEN
@@ -128,7 +137,9 @@ class PostgresDdl final : public Ddl {
   }
 
   std::string attachments(const Table& table, std::string_view column) const override {
-    if (column.empty()) return {};
+    if (column.empty()) {
+      return fmt::format(whole_table_sql, dialect().literal(dialect().quote(table.name)));
+    }
     return fmt::format(attachments_sql, dialect().literal(dialect().quote(table.name)),
                        dialect().literal(column));
   }

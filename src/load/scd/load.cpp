@@ -9,6 +9,7 @@
 #include "load/scd/apply.h"
 #include "load/scd/claim.h"
 #include "load/scd/procedure.h"
+#include "load/scd/reversal.h"
 
 namespace drumlin::load {
 namespace {
@@ -66,6 +67,9 @@ class Load {
     } catch (...) {
       if (!unfinished_) tidy();
       throw;
+    }
+    if (options_.journal && layouts_.size() == 1) {
+      keep_journal(warehouse_, layouts_.front(), work_, *options_.journal, outcome_);
     }
     tidy();
     return outcome_;

@@ -18,6 +18,8 @@ struct LoadOptions {
   /// The most keys that someone approved closing as deleted, from an earlier outcome's
   /// `counts.deleted`. It matters only for a load that would otherwise wait.
   int64_t approved_deletes = 0;
+  /// Where a load that its time does not identify keeps what it replaced. None: it keeps nothing.
+  std::optional<TableName> journal;
 };
 
 struct LoadCounts {
@@ -48,6 +50,8 @@ struct LoadOutcome {
   int64_t current_keys = 0;
   /// The effective time, if the table keeps versions and the load changed it.
   std::optional<Instant> at;
+  /// Set if it kept a journal.
+  std::optional<TableName> journal;
 };
 
 /// The model's tables as they are now.

@@ -4,9 +4,10 @@
 
 #include <algorithm>
 #include <ranges>
+#include <utility>
 
 #include "base/text.h"
-#include "plan/steps/writer.h"
+#include "plan/steps/rows.h"
 #include "schema/fit.h"
 
 namespace drumlin::plan {
@@ -98,6 +99,8 @@ void set_table_aside(Writer& writer, Step& step) {
   step.undo.push_back(change(writer.ddl.rename_table(writer.table.name, *step.aside),
                              {writer.lacks(""), {*step.aside}}));
   step.undo.push_back(writer.drop_if_none(*step.aside, "1 = 1"));
+  if (!writer.ddl.abilities().masks) return;
+  step.undo.push_back(change("DROP VIEW IF EXISTS " + writer.dialect.quote(writer.masking_view())));
 }
 
 void create_table(Writer& writer, const CreateTable& create) {
@@ -166,26 +169,32 @@ void widen_in_place(Writer& writer, const WidenColumn& widen) {
   step.actions.append_range(writer.alter(ddl.retype(wide, {})));
   step.actions.append_range(writer.await_agreement(std::span(&wide, 1)));
 
-  if (!narrow.nullable) {
-    step.undo.push_back(writer.check(
-        ddl.is_lost(writer.quote(wide.name), wide.type, narrow.type), "migrate.cannot-undo",
-        fmt::format("values of {}, which is NOT NULL, that {} cannot hold", wide.name,
-                    ddl.type_of(narrow))));
-    step.undo.back().done = {writer.lacks(wide.name)};
-  }
-  if (!ddl.abilities().changes_defaults && narrow.type.kind == TypeKind::text) {
-    if (std::ranges::contains(writer.table.storage.sort_key, wide.name)) {
-      step.irreversible = "the engine can neither shorten nor replace a clustering column";
-    } else {
-      narrow_by_copy(writer, step, narrow, wide);
-    }
-  } else {
-    narrow_in_place(writer, step, narrow, wide);
-  }
-  writer.renew_triggers(step, narrow, wide);
-  writer.detach(step, wide.name, {"view"});
   if (!step.atomic) writer.warn_of_readers(step);
+  add_with_narrowing(writer, std::move(step), narrow, wide);
+}
+
+void add_with_narrowing(Writer& writer, Step step, const Column& narrow, const Column& wide) {
+  const Ddl& ddl = writer.ddl;
+  if (ddl.abilities().changes_defaults || narrow.type.kind != TypeKind::text) {
+    narrow_in_place(writer, step, narrow, wide);
+  } else if (std::ranges::contains(writer.table.storage.sort_key, wide.name)) {
+    step.irreversible = "the engine can neither shorten nor replace a clustering column";
+  } else {
+    narrow_by_copy(writer, step, narrow, wide);
+  }
+  const bool undo_only = step.actions.empty();
+  if (!undo_only) writer.renew_triggers(step, narrow, wide);
+  writer.detach(step, wide.name, {"view"}, undo_only);
   writer.add(std::move(step));
+  if (narrow.nullable) return;
+  clear_the_way(writer, ddl.is_lost(writer.quote(wide.name), wide.type, narrow.type),
+                fmt::format("rows whose {} does not fit {}", wide.name, ddl.type_of(narrow)),
+                writer.lacks(wide.name));
+}
+
+void clear_nulls(Writer& writer, const Column& column) {
+  clear_the_way(writer, writer.quote(column.name) + " IS NULL", "rows with NULL in " + column.name,
+                writer.lacks(column.name));
 }
 
 void allow_null(Writer& writer, const AllowNull& allow) {
@@ -198,12 +207,11 @@ void allow_null(Writer& writer, const AllowNull& allow) {
   step.actions = writer.await_mutations();
   step.actions.append_range(writer.alter(writer.ddl.set_nullable(relaxed)));
   step.actions.append_range(writer.await_agreement(std::span(&relaxed, 1)));
-  step.undo = {writer.check(writer.quote(relaxed.name) + " IS NULL", "migrate.cannot-undo",
-                            "rows with NULL in " + relaxed.name)};
-  step.undo.append_range(writer.alter(writer.ddl.set_nullable(required)));
+  step.undo = writer.alter(writer.ddl.set_nullable(required));
   step.hazards.push_back(fmt::format("readers of {} may now meet NULL", relaxed.name));
   writer.detach(step, relaxed.name, {});
   writer.add(std::move(step));
+  clear_nulls(writer, required);
 }
 
 void rename_in_place(Writer& writer, const RenameColumn& rename) {

@@ -4,8 +4,9 @@
 
 #include <algorithm>
 #include <ranges>
+#include <utility>
 
-#include "plan/steps/writer.h"
+#include "plan/steps/rows.h"
 
 namespace drumlin::plan {
 namespace {
@@ -81,12 +82,56 @@ struct Rebuild {
   }
 };
 
-void in_a_transaction(const Rebuild& rebuild, std::span<const Attachment> attached) {
+// Before the original comes back, it takes what was written since, as far as it has room. A key
+// that now has several rows keeps the one that it had.
+void carry_back(const Rebuild& rebuild, std::span<const Edit> edits, const TableName& name) {
+  Writer& writer = rebuild.writer;
+  const Ddl& ddl = writer.ddl;
+  const Table original = Rebuild::at(rebuild.before, name);
+  Rows rows{.source = ddl.rows_of(rebuild.after)};
+  for (const auto& [was, now] : std::views::zip(rebuild.before.columns, rebuild.after.columns)) {
+    if (was.generation == Generation::computed) continue;
+    const std::string value = writer.quote(now.name);
+    rows.columns.push_back(was.name);
+    rows.values.push_back(was.type == now.type && was.nullable == now.nullable
+                              ? value
+                              : ddl.or_blank(ddl.convert(value, now.type, was.type), was));
+    if (was.type != now.type) rows.wanted += " AND NOT " + ddl.is_lost(value, now.type, was.type);
+    if (now.nullable && !was.nullable) rows.wanted += fmt::format(" AND {} IS NOT NULL", value);
+  }
+  std::string replaced = fmt::format("{} NOT IN (SELECT {} FROM {} WHERE {})",
+                                     fingerprint(writer, quoted(rows.columns, writer.dialect)),
+                                     fingerprint(writer, rows.values), rows.source, rows.wanted);
+  for (const Edit& edit : edits) {
+    const auto* drop = std::get_if<DropUniqueKey>(&edit);
+    if (drop == nullptr) continue;
+    Names key = drop->key.columns;
+    std::erase_if(key,
+                  [&](const auto& column) { return !std::ranges::contains(rows.columns, column); });
+    Names values;
+    for (const std::string& column : key) {
+      values.push_back(
+          rows.values.at(std::ranges::find(rows.columns, column) - rows.columns.begin()));
+    }
+    const std::string print = fingerprint(writer, values);
+    const std::string repeated =
+        fmt::format("(SELECT {0} FROM {1} GROUP BY {0} HAVING count(*) > 1)", print, rows.source);
+    rows.wanted += fmt::format(" AND {} NOT IN {}", print, repeated);
+    replaced += fmt::format("\n  AND {} NOT IN {}",
+                            fingerprint(writer, quoted(key, writer.dialect)), repeated);
+  }
+  Step step{.title = "on a rollback, carry the rows written since over to " + name.name};
+  if (ddl.can_look_up(original)) step.undo = {change(ddl.delete_rows(original, replaced))};
+  step.undo.push_back(insert_missing(writer, original, rows, rows.columns));
+  writer.add(std::move(step));
+}
+
+TableName in_a_transaction(const Rebuild& rebuild, std::span<const Attachment> attached) {
   Writer& writer = rebuild.writer;
   const Ddl& ddl = writer.ddl;
   const TableName& name = writer.table.name;
   const TableName copy = writer.new_copy("rebuild");
-  const TableName original = writer.new_copy("original");
+  TableName original = writer.new_copy("original");
   Step step = writer.atomic_step("rebuild the table, and keep the original as " + original.name);
   step.rewrites = true;
   step.done = {{original}};
@@ -99,14 +144,15 @@ void in_a_transaction(const Rebuild& rebuild, std::span<const Attachment> attach
                change(ddl.rename_table(original, name))};
   writer.detach(step, "", {});
   writer.add(std::move(step));
+  return original;
 }
 
-void by_exchange(const Rebuild& rebuild, std::span<const Attachment> attached) {
+TableName by_exchange(const Rebuild& rebuild, std::span<const Attachment> attached) {
   Writer& writer = rebuild.writer;
   const Ddl& ddl = writer.ddl;
   const TableName& name = writer.table.name;
   const TableName copy = writer.new_copy("rebuild");
-  const TableName original = writer.new_copy("original");
+  TableName original = writer.new_copy("original");
   const TableName aside = writer.new_copy("aside");
 
   Step fill{.title = "copy the table", .actions = writer.await_mutations(), .rewrites = true};
@@ -126,6 +172,7 @@ void by_exchange(const Rebuild& rebuild, std::span<const Attachment> attached) {
                change(ddl.rename_table(copy, aside), {{copy, "", false}})};
   writer.warn_of_readers(swap);
   writer.add(std::move(swap));
+  return original;
 }
 
 }  // namespace
@@ -149,11 +196,9 @@ void rebuild(Writer& writer, std::span<const Edit> edits) {
       return each.kind == "index" && each.name == key.name;
     });
   });
-  if (writer.ddl.abilities().swaps) {
-    by_exchange(rebuild, attached);
-  } else {
-    in_a_transaction(rebuild, attached);
-  }
+  carry_back(rebuild, edits,
+             writer.ddl.abilities().swaps ? by_exchange(rebuild, attached)
+                                          : in_a_transaction(rebuild, attached));
   writer.table = rebuild.after;
 }
 

@@ -3,8 +3,9 @@
 
 #include <algorithm>
 #include <ranges>
+#include <utility>
 
-#include "plan/steps/writer.h"
+#include "plan/steps/rows.h"
 
 namespace drumlin::plan {
 namespace {
@@ -26,9 +27,15 @@ std::optional<Fact> sign_of(const Writer& writer, const Effect& effect) {
     case rename_column: return writer.lacks(effect.column);
     case rename_table:
     case drop_table: return writer.lacks("");
+    case retype_column: {
+      // Run twice, it might compute its values twice.
+      const Column* column = writer.dialect.find_column(writer.table, effect.column);
+      if (column == nullptr || column->type == effect.type) return std::nullopt;
+      const Column after{column->name, effect.type, column->nullable};
+      return Fact{writer.table.name, column->name, true, writer.ddl.type_of(after)};
+    }
     case replace_table:
     case replace_view:
-    case retype_column:
     case truncate:
     case other: return std::nullopt;
   }
@@ -43,50 +50,111 @@ void undo_view(const Writer& writer, Step& step) {
       change(fmt::format("CREATE OR REPLACE VIEW {} AS\n{}", writer.name(), live->query));
 }
 
-// False if the effect cannot be taken back.
-bool undo(Writer& writer, Step& step, const Effect& effect,
+void undo(Writer& writer, Step& step, const Effect& effect,
           const std::optional<TableName>& backup) {
   const Ddl& ddl = writer.ddl;
   const TableName& name = writer.table.name;
   const std::optional<Table>& live = writer.site.live;
   switch (effect.kind) {
     case create_view:
-    case replace_view: undo_view(writer, step); return true;
+    case replace_view: undo_view(writer, step); break;
     case Effect::Kind::create_table:
     case replace_table:
     case drop_table:
-      if (live && live->kind == TableKind::view) {
-        undo_view(writer, step);
-        return true;
-      }
-      if (live && !backup) return false;
-      set_table_aside(writer, step);
-      if (backup) {
-        const Fact restored{*backup, "", false};
-        step.undo.front().done.push_back(restored);
-        step.undo.push_back(change(ddl.rename_table(*backup, name), {restored}));
-      }
-      return true;
+      if (live && live->kind == TableKind::view) return undo_view(writer, step);
+      backup ? bring_table_back(writer, step, *backup) : set_table_aside(writer, step);
+      break;
     case add_column: {
+      // Too little is known of the column to give it the expression that would mask it.
       const Column column{effect.column, effect.type};
-      writer.set_aside(step, std::span(&column, 1),
-                       [&](const Column& it) { return writer.quote(it.name) + " IS NOT NULL"; });
-      return true;
+      writer.set_aside(
+          step, std::span(&column, 1),
+          [&](const Column& it) { return writer.quote(it.name) + " IS NOT NULL"; }, false);
+      break;
     }
     case rename_column:
       step.undo.append_range(writer.alter(ddl.rename_column(effect.new_name, effect.column),
                                           writer.has(effect.column)));
-      return true;
+      break;
     case rename_table:
       step.undo.push_back(
           change(ddl.rename_table(sibling(name, effect.new_name), name), {writer.has("")}));
-      return true;
+      break;
     case drop_column:
     case retype_column:
     case truncate:
-    case other: return false;
+    case other: break;
   }
-  return false;
+}
+
+// Why the effects that undo() leaves to later steps cannot be taken back. Empty if they can.
+std::string obstacle_to_undo(const Writer& writer, const Statement& statement, bool backed_up) {
+  constexpr const char* unknown = "Drumlin does not know how to take the statement back";
+  if (statement.effects.empty()) return unknown;
+  for (const Effect& effect : statement.effects) {
+    if (effect.kind == other && !statement.only_columns) return unknown;
+    if (effect.kind == retype_column && !effect.type.known()) return unknown;
+    if (destroys_values(effect) && writer.site.live && !backed_up &&
+        writer.site.live->kind != TableKind::view) {
+      return "no backup is made for a statement that a model runs every time, or for a view";
+    }
+    const auto clashes = [&](const Effect& it) {
+      return &it != &effect &&
+             (it.column == effect.column || it.new_name == effect.column ||
+              it.kind == rename_table) &&
+             it.kind != retype_column && it.kind != other;
+    };
+    const bool later = effect.kind == drop_column || effect.kind == retype_column ||
+                       (effect.kind == other && !effect.column.empty());
+    if (later && std::ranges::any_of(statement.effects, clashes)) return unknown;
+  }
+  return {};
+}
+
+// Steps after the statement's own, so that their undo runs only if it did.
+void add_ways_back(Writer& writer, const Statement& statement,
+                   const std::optional<TableName>& backup) {
+  const Table& live = *writer.site.live;
+  const size_t own_step = writer.layout.steps.size() - 1;
+  Names touched;
+  for (const Effect& effect : statement.effects) touched.push_back(effect.column);
+  const Names untouched = shared_columns(live, live, writer.dialect, touched);
+  const bool computes = std::ranges::contains(statement.effects, Effect{});
+  for (const Effect& effect : statement.effects) {
+    const Column* column = writer.dialect.find_column(live, effect.column);
+    if (effect.kind == truncate && backup) {
+      const TableName aside = bring_rows_back(writer, *backup);
+      writer.layout.steps[own_step].undo.push_back(writer.drop_if_none(aside, "1 = 1"));
+    } else if (column != nullptr && effect.kind == other) {
+      bring_nullability_back(writer, *column);
+    } else if (column != nullptr && effect.kind == drop_column && backup) {
+      bring_column_back(writer, *column, *backup, untouched);
+    } else if (column != nullptr && effect.kind == retype_column && backup) {
+      bring_type_back(writer, *column, effect.type, computes, *backup, untouched);
+    }
+  }
+}
+
+// An undo that matches rows may leave values that found none, and then the backup stays.
+TableName back_up(Writer& writer, const Statement& statement) {
+  const Table& live = *writer.site.live;
+  TableName backup = writer.new_copy("backup");
+  Action drop = change(writer.ddl.drop_table(backup), {{backup, "", false}});
+  if (std::ranges::any_of(statement.effects, [](const Effect& effect) {
+        return effect.kind == drop_column || effect.kind == retype_column ||
+               effect.kind == truncate;
+      })) {
+    drop.unless = fmt::format(
+        "SELECT count(*) FROM (SELECT {0} AS found FROM {1} EXCEPT SELECT {0} FROM {2}) AS missing",
+        fingerprint(writer, quoted(shared_columns(live, live, writer.dialect), writer.dialect)),
+        writer.dialect.quote(backup), writer.name());
+  }
+  writer.add({.title = "keep the table's rows in " + backup.name,
+              .actions = {change(writer.ddl.copy_rows(live, backup, "1 = 1"), {{backup}})},
+              .undo = {std::move(drop)},
+              .hazards = {"the copy has the rows, but not the table's keys or grants"},
+              .bytes = live.bytes.value_or(0)});
+  return backup;
 }
 
 }  // namespace
@@ -96,34 +164,29 @@ void run_statement(Writer& writer, const Statement& statement) {
   std::optional<TableName> backup;
   if (writer.site.back_up && live && live->kind == TableKind::table &&
       std::ranges::any_of(statement.effects, destroys_values)) {
-    backup = writer.new_copy("backup");
-    Step copy{.title = "keep the table's rows in " + backup->name,
-              .actions = {change(writer.ddl.copy_rows(*live, *backup, "1 = 1"), {{*backup}})},
-              .undo = {change(writer.ddl.drop_table(*backup))},
-              .hazards = {"the copy has the rows, but not the table's keys or grants"},
-              .bytes = live->bytes.value_or(0)};
-    writer.add(std::move(copy));
+    backup = back_up(writer, statement);
   }
 
   Step step{.title = "run the statement", .actions = {change(statement.text)}};
-  bool reversible = !statement.effects.empty();
+  step.irreversible = obstacle_to_undo(writer, statement, backup.has_value());
   for (const Effect& effect : std::views::reverse(statement.effects)) {
     if (const auto sign = sign_of(writer, effect)) step.actions.back().done.push_back(*sign);
-    reversible = undo(writer, step, effect, backup) && reversible;
+    if (step.irreversible.empty()) undo(writer, step, effect, backup);
     step.rewrites |= effect.kind == retype_column;
     if (effect.kind == add_column) writer.warn_of_new_column(step);
   }
-  if (!reversible) {
-    step.undo.clear();
-    step.aside.reset();
-    step.irreversible = backup ? "the rows as they were are in " + to_string(*backup)
-                               : "Drumlin does not know how to take the statement back";
-  }
+  const bool reversible = step.irreversible.empty();
+  if (!reversible && backup)
+    step.irreversible = "the rows as they were are in " + to_string(*backup);
   const bool creates = std::ranges::any_of(
       statement.effects, [](const Effect& effect) { return effect.kind <= replace_view; });
   if (!live && creates) create_schema(writer);
   writer.warn_of_readers(step);
   writer.add(std::move(step));
+  if (reversible && live) add_ways_back(writer, statement, backup);
+  if (auto after = table_after(live, writer.table.name, statement, writer.dialect)) {
+    writer.table = std::move(*after);
+  }
 }
 
 }  // namespace drumlin::plan

@@ -1,5 +1,7 @@
 #include "plan/steps/steps.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -56,6 +58,21 @@ const Column* column_of(const Edit& edit) {
   if (const auto* it = std::get_if<RenameColumn>(&edit)) return &it->column;
   if (const auto* it = std::get_if<AllowNull>(&edit)) return &it->column;
   return nullptr;
+}
+
+// The foreign keys that stand in the way: of dropping the key that they need, or of any rebuild.
+std::string referrers(const Edit& edit, const Site& site) {
+  const auto* drop = std::get_if<DropUniqueKey>(&edit);
+  const bool rebuilds = route_of(edit, site) == Route::rebuild;
+  if (drop == nullptr && !rebuilds) return {};
+  std::string names;
+  for (const Attachment& each : site.attachments("")) {
+    if ((each.kind == "referrer" || each.kind == "cascade") &&
+        (rebuilds || each.restore == drop->key.name)) {
+      names += (names.empty() ? "" : ", ") + each.name;
+    }
+  }
+  return names;
 }
 
 void write(Writer& writer, const Edit& edit, Route route) {
@@ -119,6 +136,12 @@ Route route_of(const Edit& edit, const Site& site) {
 }
 
 Gap or_obstacle(Gap gap, const Site& site) {
+  if (const std::string names = referrers(gap.edit, site); !names.empty()) {
+    return {Obstacle{"", "plan.foreign-key"},
+            fmt::format("{}, but a foreign key needs the table's key as it is: {}. Drop that "
+                        "first, or point it at a column that tells the rows apart",
+                        gap.reason, names)};
+  }
   const Column* column = column_of(gap.edit);
   if (!column) return gap;
   const Route route = route_of(gap.edit, site);
@@ -140,26 +163,6 @@ Gap or_obstacle(Gap gap, const Site& site) {
     return blocked("plan.generated-column", "the engine numbers it, so it cannot be replaced");
   }
   return gap;
-}
-
-Step step_of_load(const Reversal& reversal, const Site& site) {
-  Writer writer(site);
-  Step step = writer.atomic_step("load");
-  step.irreversible = reversal.irreversible;
-  if (!step.irreversible.empty()) return step;
-  step.aside = writer.new_copy("aside");
-  step.undone = {{*step.aside}};
-  step.undo = writer.lock();
-  step.undo.push_back(
-      writer.check(reversal.later, "migrate.later-plan", "versions from later loads"));
-  step.undo.push_back(change(
-      writer.ddl.copy_rows(writer.table, *step.aside, reversal.opened + " OR " + reversal.closed),
-      step.undone));
-  step.undo.push_back(change(writer.ddl.delete_rows(writer.table, reversal.opened)));
-  for (const auto& [column, value] : reversal.reopen) {
-    step.undo.push_back(writer.update(column, value, reversal.closed));
-  }
-  return step;
 }
 
 Layout lay_out(std::span<const Gap> gaps, const Site& site) {
@@ -188,6 +191,7 @@ Layout lay_out(std::span<const Gap> gaps, const Site& site) {
       ++next;
     }
   }
+  put_back(writer, gaps);
   return std::move(writer.layout);
 }
 

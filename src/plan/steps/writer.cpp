@@ -7,6 +7,7 @@
 #include <ranges>
 #include <utility>
 
+#include "base/digest.h"
 #include "dialect/types.h"
 
 namespace drumlin::plan {
@@ -93,6 +94,11 @@ TableName Writer::new_copy(std::string_view purpose) {
   return copy;
 }
 
+TableName Writer::scratch() const {
+  return sibling(table.name,
+                 dialect.own_name("_drumlin_lookup_" + digest(table.name.name).substr(0, 8)));
+}
+
 Actions Writer::alter(std::span<const std::string> clauses, const std::optional<Fact>& done) const {
   Actions actions;
   for (const TableName& layer : ddl.layers(table)) {
@@ -134,6 +140,14 @@ Action Writer::check_converts(const Column& from, const Type& to) const {
   return check(
       ddl.is_lost(quote(from.name), from.type, to), "migrate.values-do-not-convert",
       fmt::format("values of {} that {} cannot hold", from.name, dialect.types().name(to)));
+}
+
+// A delete that a foreign key passes on would destroy rows of which there is no copy.
+Actions Writer::check_no_cascade(std::string_view predicate) const {
+  if (lock().empty()) return {};
+  return {check(fmt::format("({}) AND EXISTS (SELECT 1 FROM ({}) AS found WHERE kind = 'cascade')",
+                            predicate, ddl.attachments(table, "")),
+                "migrate.cannot-undo", "rows whose removal a foreign key would pass on")};
 }
 
 Actions Writer::lock() const {
@@ -210,39 +224,6 @@ Action Writer::drop_if_none(const TableName& copy, std::string_view predicate) c
       .sql = ddl.drop_table(copy),
       .done = {{copy, "", false}},
       .unless = fmt::format("SELECT count(*) FROM {} WHERE {}", dialect.quote(copy), predicate)};
-}
-
-// Without a transaction, renaming the columns first stops writers, whose values would otherwise
-// fall between the copy and the drop.
-void Writer::set_aside(Step& step, std::span<const Column> columns,
-                       const std::function<std::string(const Column&)>& worth_keeping) {
-  const TableName aside = new_copy("aside");
-  std::vector<Column> leaving(columns.begin(), columns.end());
-  std::vector<std::string> before;
-  std::vector<std::string> after;
-  if (step.atomic) step.undo.append_range(lock());
-  for (Column& column : leaving) {
-    after.push_back(worth_keeping(column));
-    if (!step.atomic) {
-      const std::string name = std::exchange(column.name, free_name(column.name, "__aside"));
-      step.undo.append_range(alter_inwards(ddl.rename_column(name, column.name), lacks(name)));
-    }
-    before.push_back(worth_keeping(column));
-  }
-  const Fact gone = lacks(leaving.front().name);
-  step.undo.push_back(change(ddl.copy_rows(table, aside, fmt::to_string(fmt::join(before, " OR "))),
-                             {{aside}, gone}));
-  for (const Column& column : leaving) {
-    step.undo.append_range(alter_inwards(ddl.drop_column(column.name), lacks(column.name)));
-  }
-  for (const auto& [was, now] : std::views::zip(columns, leaving)) {
-    if (was.name == now.name) continue;
-    step.undo.push_back(change(ddl.alter({}, aside, ddl.rename_column(now.name, was.name)),
-                               {{aside, now.name, false}}));
-  }
-  step.undo.push_back(drop_if_none(aside, fmt::to_string(fmt::join(after, " OR "))));
-  step.undone = {gone};
-  step.aside = aside;
 }
 
 void Writer::warn_of_new_column(Step& step) const {

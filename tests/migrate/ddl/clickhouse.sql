@@ -166,7 +166,7 @@ ALTER TABLE s.t DROP COLUMN note;
 
 -- a dropped table comes back from its backup
 CREATE OR REPLACE TABLE s.t__backup ENGINE = MergeTree ORDER BY tuple() AS
-SELECT * FROM s.t
+SELECT * FROM s.t FINAL
 WHERE 1 = 1;
 DROP TABLE s.t;
 
