@@ -140,3 +140,17 @@ def test_a_scripts_own_change_to_a_column_is_rolled_back(drumlin, warehouse, s, 
         f"WHERE table_schema = '{s}' AND table_name = 't' AND column_name = 'n'"
     )
     assert warehouse.sql(nullable) == [("NO",)]
+
+
+@pytest.mark.engines("postgres")
+def test_a_breaking_change_is_rolled_back_if_the_feeds_next_batch_fails(feed, drumlin, warehouse):
+    feed.load({"id": 1, "score": 7})
+    feed.load({"id": 2, "score": "high"})
+    approve_all(drumlin)
+    warehouse.sql(f"ALTER TABLE {feed.table} ADD CHECK (id < 3)")
+    feed.load({"id": 3, "score": "low"}, status=1)
+    assert warehouse.columns(feed.table)["score"] == "bigint"
+    entries = drumlin.json("history")["entries"]
+    assert [each["code"] for each in entries if each["event"] == "rolled_back"] == [
+        "migrate.canary-failed"
+    ]

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "app/feed/part_writer.h"
+#include "app/regression.h"
 #include "base/text.h"
 #include "feed/memory.h"
 
@@ -92,7 +93,14 @@ void FeedPipeline::run(Intake& intake, const std::stop_token& stop) {
     }
     work(team[0]);
   }
-  if (failure_) std::rethrow_exception(failure_);
+  try {
+    if (failure_) std::rethrow_exception(failure_);
+  } catch (const Error& error) {
+    for (const plan::Plan& plan : std::exchange(suspects_, {}) | std::views::reverse) {
+      roll_back_if_to_blame(session_, plan, error);
+    }
+    throw;
+  }
   tables_.release();
   tally_.record(session_);
 }
@@ -106,9 +114,12 @@ void FeedPipeline::work(Worker& worker) {
   }
 }
 
-void FeedPipeline::fail() {
+void FeedPipeline::fail(std::vector<plan::Plan> untried) {
   const std::scoped_lock lock(mutex_);
-  if (!failure_) failure_ = std::current_exception();
+  if (!failure_) {
+    failure_ = std::current_exception();
+    suspects_ = std::move(untried);
+  }
   stop_reading_.request_stop();
   turn_changed_.notify_all();
 }
@@ -250,13 +261,14 @@ bool FeedPipeline::load_part(Worker& worker, FeedTable& table, const Part& part,
                        !load::takes_any_order(*target.table);
   if (!in_turn && !worker.connection) worker.connection = session_.warehouse().connect_again();
   Warehouse& warehouse = in_turn ? session_.warehouse() : *worker.connection;
+  std::vector<plan::Plan> untried = table.take_untried();
   const std::shared_lock writing(writing_);
   if (!in_turn) pass_turn();
   try {
     batch.written = write_part(warehouse, routing, delivery);
   } catch (...) {
     // Whoever waits for this write to end must find that it failed.
-    fail();
+    fail(std::move(untried));
     throw;
   }
   tally_.add(batch);

@@ -45,7 +45,8 @@ class FeedPipeline {
   };
 
   void work(Worker& worker);
-  void fail();
+  /// `untried`: the plans since which the write that failed was the first.
+  void fail(std::vector<plan::Plan> untried = {});
   bool take_haul(Worker& worker);
   void decode(Worker& worker);
   void load_haul(Worker& worker);
@@ -81,6 +82,7 @@ class FeedPipeline {
   int64_t turn_ = 0;
   Shape shape_;
   std::exception_ptr failure_;
+  std::vector<plan::Plan> suspects_;
 };
 
 }  // namespace drumlin::app

@@ -211,6 +211,7 @@ void FeedTable::take_in(migrate::Outcome outcome) {
   versions_.note(outcome);
   for (state::StoredPlan& stored : outcome.applied) {
     released_ |= !stored.decided_by.empty();
+    untried_.push_back(stored.plan);
     applied_.push_back(std::move(stored.plan));
   }
   for (const auto* plans : {&outcome.waiting, &outcome.refused, &outcome.failed}) {

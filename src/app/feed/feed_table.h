@@ -66,6 +66,8 @@ class FeedTable {
 
   /// Those since the last call.
   std::vector<plan::Plan> take_applied() { return std::exchange(applied_, {}); }
+  /// The same, for whoever writes next.
+  std::vector<plan::Plan> take_untried() { return std::exchange(untried_, {}); }
   const std::vector<Diagnostic>& warnings() const { return warnings_; }
 
  private:
@@ -96,6 +98,7 @@ class FeedTable {
   bool offsets_settled_ = false;
   bool asked_for_batch_column_ = false;
   std::vector<plan::Plan> applied_;
+  std::vector<plan::Plan> untried_;
   std::vector<Diagnostic> warnings_;
   /// A change that had waited was applied, so parked values may fit now.
   bool released_ = false;

@@ -8,6 +8,7 @@
 #include <set>
 
 #include "app/model/rehearse.h"
+#include "app/regression.h"
 #include "base/digest.h"
 #include "base/interrupt.h"
 #include "base/text.h"
@@ -180,18 +181,12 @@ class ModelRunner {
                                              *reversal);
   }
 
-  // The first load after a breaking change is the last of its canaries.
   void roll_back_breaking_changes(const Error& failure) {
-    if (failure.code() != "warehouse.statement-failed") return;
     try {
       while (!run_.applied.empty()) {
-        const plan::Plan& plan = run_.applied.back().plan;
-        const bool breaking = std::ranges::any_of(plan.changes, [](const plan::Change& change) {
-          return change.change_class >= plan::ChangeClass::breaking;
-        });
-        if (!breaking || plan.request.statement || plan.steps.empty()) return;
-        const std::string why = fmt::format("the load after it failed: {}", failure.what());
-        run_.blocking.push_back(session_.reconciler().rollback(plan.id, false, why, true).plan);
+        auto undone = roll_back_if_to_blame(session_, run_.applied.back().plan, failure);
+        if (!undone) return;
+        run_.blocking.push_back(std::move(*undone));
         run_.applied.pop_back();
       }
     } catch (const Error& error) {
