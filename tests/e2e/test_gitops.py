@@ -200,7 +200,7 @@ def test_what_a_file_does_to_rows_is_shown_and_can_be_refused(project, drumlin, 
     drumlin.write(f"{project.folder}/0001_purge.sql", f"DELETE FROM {project.schema}.source")
     drumlin("check", "--summary", "../summary.md")
     summary = (drumlin.folder / "../summary.md").read_text()
-    assert "| breaking | `delete_rows` |" in summary and "Not rehearsed" in summary
+    assert "| breaking | `delete_rows` |" in summary and "Rehearsal passed" in summary
 
     project.configure(more='[[policy.rule]]\nclass = "breaking"\ndecision = "refuse"')
     drumlin("check", status=3)

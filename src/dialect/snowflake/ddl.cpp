@@ -28,11 +28,13 @@ class SnowflakeDdl final : public Ddl {
                        dialect().quote(table.name));
   }
 
-  // ADD COLUMN is written once, and IF NOT EXISTS for each column.
+  // ADD COLUMN is written once, and IF NOT EXISTS for each column, unless it has a default.
   std::vector<std::string> add_columns(std::span<const Column> columns,
                                        std::string_view /*after*/) const override {
     std::vector<std::string> definitions;
-    for (const Column& column : columns) definitions.push_back("IF NOT EXISTS " + define(column));
+    for (const Column& column : columns) {
+      definitions.push_back((column.expression.empty() ? "IF NOT EXISTS " : "") + define(column));
+    }
     return {fmt::format("ADD COLUMN {}", fmt::join(definitions, ",\n    "))};
   }
 

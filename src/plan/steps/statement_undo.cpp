@@ -85,7 +85,8 @@ void bring_column_back(Writer& writer, const Column& dropped, const TableName& b
       place != live.columns.begin() && std::ranges::contains(untouched, std::prev(place)->name);
   Step step{.title = fmt::format("on a rollback, fill {} from {}", column.name, backup.name)};
   step.undo =
-      writer.alter(ddl.add_columns(std::span(&added, 1), follows ? std::prev(place)->name : ""));
+      writer.alter(ddl.add_columns(std::span(&added, 1), follows ? std::prev(place)->name : ""),
+                   writer.has(added.name));
   if (added.generation == Generation::none) {
     Transfer values{backup, key_within(live, untouched), added, writer.quote(column.name)};
     if (added.expression.empty()) values.open = is_vacant(writer, added);
