@@ -106,6 +106,15 @@ def apply(database: Database, table: Table, action: exp.Expr) -> None:
     database.run(exp.Alter(this=name, kind="TABLE", actions=[action.copy()]))
 
 
+def resize_number(database: Database, table: Table, column: str, declared: str) -> None:
+    """Every value must fit, but not those of deleted rows, which DuckDB would cast too."""
+    type = declared.replace("NUMBER", "DECIMAL")
+    database.rows(f"SELECT count(CAST({column} AS {type})) FROM {table.sql}")
+    database.duck.execute(
+        f"ALTER TABLE {table.sql} ALTER {column} TYPE {type} USING TRY_CAST({column} AS {type})"
+    )
+
+
 def alter(database: Database, table: Table, action: exp.Expr) -> None:
     match action:
         case exp.ColumnDef():
@@ -116,8 +125,12 @@ def alter(database: Database, table: Table, action: exp.Expr) -> None:
         case exp.AlterColumn():
             rows = database.rows(f"FROM {table.sql} LIMIT 1").num_rows
             rules.check_altered_column(table, action, has_rows=rows > 0)
-            apply(database, table, action)
-            if type := action.args.get("dtype"):
+            type = action.args.get("dtype")
+            if type and declared_type(type).startswith("NUMBER"):
+                resize_number(database, table, quote(action.name), declared_type(type))
+            else:
+                apply(database, table, action)
+            if type:
                 table.columns[action.name].type = declared_type(type)
                 catalogue.save(database.duck, table, [action.name])
         case exp.RenameColumn():
