@@ -69,10 +69,11 @@ drumlin ingest --feed customers --until-idle || [[ $? == 4 ]]
 
 DRUMLIN_TOKEN=$(od -An -N24 -tx1 /dev/urandom | tr -d ' \n')
 export DRUMLIN_TOKEN
-exec {started}< <(exec "$program" serve --listen 127.0.0.1:0)
+mkfifo started
+"$program" serve --listen 127.0.0.1:0 >started &
 server=$!
-trap 'kill "$server" 2>/dev/null && wait "$server"; rm -rf "$scratch"' EXIT
-read -r -u "$started" _ _ address
+trap 'kill "$server" 2>/dev/null || true; wait "$server" || true; rm -rf "$scratch"' EXIT
+read -r _ _ address <started
 link=$address/login#token=$DRUMLIN_TOKEN
 
 say "Changes wait for your review. This link signs you in. Ctrl-C stops the demo and removes its data."

@@ -43,9 +43,8 @@ def drift(drumlin, table="raw.leads", field="seats"):
 @pytest.mark.engines("postgres", "clickhouse")
 def test_a_drifting_record_is_reviewed_approved_and_rolled_back(browser, drumlin, feed):
     drumlin.write("drumlin.toml", LEADS.format(table=feed.table) + '[registry]\nsamples = "whole"')
-    drumlin.write(
-        "models/licences.sql", f"-- @target {feed.table}_seats\nSELECT id, seats FROM {feed.table}"
-    )
+    tags = f"-- @target {feed.table}_seats\n-- @append\n"
+    drumlin.write("models/licences.sql", f"{tags}SELECT id, seats FROM {feed.table}")
     with serving(drumlin) as service:
         browser.open(f"{service.url}/#/review")
         browser.sees("Sign in to Drumlin")
@@ -130,7 +129,7 @@ def test_only_what_the_caller_may_do_is_offered(browser, drumlin):
         return controls - {"Copy", ""}
 
     with serving(drumlin) as service:
-        push(service, {"no key": 1})
+        push(service, {"id": 1}, {"no key": 1})
         anyone = {"Rehearse", "Pause", "Replay…"}
         assert offered(service.new_token("watcher", "viewer")) == set()
         assert "A viewer cannot decide" in browser.text("aside")

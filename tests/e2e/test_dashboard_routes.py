@@ -29,8 +29,10 @@ def test_a_plan_has_its_columns_record_and_lineage(drumlin, feed, warehouse):
     plan = feed.load({"id": 2, "m": 1.5}, {"id": 3, "n": "many"})["waiting"][0]["id"]
     schema = warehouse.schema
     drumlin.write("drumlin.toml", "")
-    drumlin.write("models/a.sql", f"-- @target {schema}.a\nSELECT n AS x FROM {feed.table}")
-    drumlin.write("models/b.sql", f"-- @target {schema}.b\nSELECT x FROM {schema}.a WHERE x > 0")
+    queries = {"a": f"n AS x FROM {feed.table}", "b": f"x FROM {schema}.a WHERE x > 0"}
+    for name, query in queries.items():
+        tags = f"-- @target {schema}.{name}\n-- @append\n"
+        drumlin.write(f"models/{name}.sql", f"{tags}SELECT {query}")
     with serving(drumlin) as service:
         diff = get(service, f"plans/{plan}/columns")
         assert sides(diff) == [("n", "n", "breaking")]

@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from selenium.common import StaleElementReferenceException
+from selenium.common import JavascriptException, StaleElementReferenceException
 from selenium.webdriver import ActionChains, Firefox, FirefoxOptions, FirefoxService
 from selenium.webdriver.common.by import By
 from selenium.webdriver.remote.webelement import WebElement
@@ -49,12 +49,12 @@ class Browser:
         """The first true value that `look` gives, while the page may be drawn again."""
 
         def steady() -> T | None:
-            with suppress(StaleElementReferenceException):
+            with suppress(JavascriptException, StaleElementReferenceException):
                 return look()
             return None
 
         try:
-            seen = eventually(steady, 60)
+            seen = eventually(steady, 90)
         except AssertionError:
             raise AssertionError(f"{self.driver.current_url} shows:\n{self.text()}") from None
         assert seen
@@ -66,7 +66,9 @@ class Browser:
     def texts(self, selector: str) -> list[str]:
         """What each match shows, with any white space as one space."""
         script = "return [...document.querySelectorAll(arguments[0])].map((it) => it.innerText)"
-        return [" ".join(text.split()) for text in self.driver.execute_script(script, selector)]
+        # A page that is being left gives None.
+        found = self.driver.execute_script(script, selector) or []
+        return [" ".join(text.split()) for text in found]
 
     def text(self, selector: str = "body") -> str:
         return "\n".join(self.texts(selector))

@@ -21,6 +21,7 @@ function status(feed, queue) {
   const source = [feed.source, feed.format, ...feed.reads].join(" · ");
   const about = [feedBadge(feed), feed.paused && ` by ${feed.paused_by} ·`, ` ${source}`];
   const tables = feed.tables.map((it) => h("a", { href: tablePlace(it) }, h("code", "", it)));
+  const filled = tables.length > 0 && h("span", "chips", h("span", "quiet", "Fills"), tables);
   const waiting = queue.plans.length
     ? planList(queue.plans)
     : empty("No plan waits", "Approving a plan moves the values that then fit to their columns.");
@@ -39,8 +40,8 @@ function status(feed, queue) {
       tile("Parked values", number(feed.values_parked), "went to _extra as they came"),
       tile("Dead letters", number(feed.dead_letters), "records that could not be stored"),
     ),
-    tables.length > 0 && h("p", "chips", h("span", "quiet", "Fills"), tables),
-    panel("Plans that its values wait for", null, waiting),
+
+    panel("Plans that its values wait for", filled, waiting),
   ];
 }
 

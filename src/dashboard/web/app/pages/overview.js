@@ -52,7 +52,6 @@ function tiles(it) {
       "Errors after migration",
       number(late),
       `${number(it.decode_errors_after_migration)} decode, ${number(it.type_errors_after_migration)} type`,
-      late > 0,
     ),
   );
 }

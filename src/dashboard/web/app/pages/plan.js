@@ -77,7 +77,9 @@ function decision(review, downstream, next) {
   const { plan, obstacle } = review;
   const buttons = decisionButtons(plan, mayAct() ? review.actions : []);
   const waits = standing(plan) === "waiting" || plan.status === "failed";
-  const barred = mayAct() ? obstacle?.message : `a ${caller.role} cannot decide; ask an approver`;
+  const barred = mayAct()
+    ? obstacle && [obstacle.message, obstacle.next_step].filter(Boolean).join("; ")
+    : `A ${caller.role} cannot decide; ask an approver`;
   return panel(
     "Decision",
     badge(standing(plan)),
@@ -86,7 +88,7 @@ function decision(review, downstream, next) {
       "padded stack",
       h("div", "", h("p", "", explanation(plan)), h("p", "quiet", `Policy · ${plan.rule}`)),
       summary(review, downstream),
-      waits && barred && h("p", "quiet", `${capital(barred)}.`),
+      waits && barred && h("p", "quiet", `${barred}.`),
       buttons.length > 0 && h("div", "buttons", buttons),
       next,
     ),

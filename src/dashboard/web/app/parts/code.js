@@ -80,5 +80,5 @@ export function recordBlock(json, marked) {
         h("dd", "", h("code", "", it[1])),
       ),
     );
-  return h("dl", "record", rows);
+  return h("dl", { class: "record", tabindex: 0 }, rows);
 }

@@ -20,7 +20,9 @@ const TONES = {
   undoing: "warn",
   rolled_back: "warn",
   manual_ddl: "warn",
+  incompatible: "warn",
   failed: "bad",
+  undo_failed: "bad",
   refused: "bad",
 };
 
@@ -112,14 +114,7 @@ export function heading(title, above, below, beside) {
  * @param {string} title
  * @param {string} value
  * @param {Child} detail
- * @param {boolean} [alarming]
  */
-export function tile(title, value, detail, alarming) {
-  return h(
-    "div",
-    "",
-    h("dt", "", title),
-    h("dd", "value", value),
-    h("dd", alarming ? "bad toned" : "quiet", detail),
-  );
+export function tile(title, value, detail) {
+  return h("div", "", h("dt", "", title), h("dd", "value", value), h("dd", "quiet", detail));
 }

@@ -15,7 +15,10 @@ export const verb = ({ event }) =>
   event === "manual_ddl" ? "Changed by hand" : capital(spaced(event));
 
 /** @param {Pick<Entry, "event" | "why" | "changes">} entry */
-export const subject = (entry) => headline(entry.changes) || capital(entry.why) || verb(entry);
+export function subject(entry) {
+  const [gist = ""] = entry.why.split(": ");
+  return headline(entry.changes) || capital(gist) || verb(entry);
+}
 
 /** @param {Check[]} checks */
 export function checkList(checks) {
@@ -92,6 +95,7 @@ function particulars(entry) {
 export function tableTimeline(entries, action) {
   return thread(entries, (entry) => {
     const { plan, changes, why } = entry;
+    const reason = changes.length > 0 ? why : why.split(": ").slice(1).join(": ");
     const link = { href: planPlace(plan ?? ""), class: "stop", "data-key": `plan ${entry.number}` };
     return [
       h(
@@ -110,8 +114,8 @@ export function tableTimeline(entries, action) {
         "p",
         "quiet",
         h("span", "toned", verb(entry)),
-        entry.event !== "manual_ddl" && ` by ${entry.actor}`,
-        why && changes.length > 0 && ` · ${why}`,
+        !["manual_ddl", "incompatible"].includes(entry.event) && ` by ${entry.actor}`,
+        reason && ` · ${reason}`,
       ),
       entry.event !== "rejected" && particulars(entry),
     ];
