@@ -53,13 +53,16 @@ bool KeyTable::exists() const { return warehouse_.describe_table(table_.name).ha
 
 void KeyTable::create() {
   if (exists()) return;
+  const std::string create = dialect_.ddl().create_table(table_);
+  if (dialect_.engine() != Engine::postgres) {
+    warehouse_.execute(create);
+    return;
+  }
+  // The other engines find rows without an index. Unlike a B-tree, this takes keys of any length.
   warehouse_.transact([&] {
-    warehouse_.execute(dialect_.ddl().create_table(table_));
-    // The other engines find rows without one. Unlike a B-tree, it takes keys of any length.
-    if (dialect_.engine() == Engine::postgres) {
-      warehouse_.execute(
-          fmt::format("CREATE INDEX ON {} USING hash (record_key)", dialect_.quote(table_.name)));
-    }
+    warehouse_.execute(create);
+    warehouse_.execute(
+        fmt::format("CREATE INDEX ON {} USING hash (record_key)", dialect_.quote(table_.name)));
   });
 }
 
