@@ -7,6 +7,8 @@
 #include <memory>
 #include <utility>
 
+#include "batch/nested.h"
+
 namespace drumlin {
 namespace {
 
@@ -72,8 +74,55 @@ ArrowArray make_array(ArrowArray array, std::vector<const void*> buffers,
   return Holdings<ArrowArray>::attach(std::move(holdings), array);
 }
 
+constexpr int64_t not_counted = -1;
+
+// A column with its members, to any depth.
+struct Tree {
+  explicit Tree(const BatchColumn* source) : column(source) {
+    if (!can_unfold(source->type())) return;
+    unfolded = std::make_unique<Unfolded>(unfold(*source));
+    for (const BatchColumn& member : unfolded->members) members.emplace_back(&member);
+  }
+
+  const BatchColumn* column;
+  std::unique_ptr<Unfolded> unfolded;
+  std::vector<Tree> members;
+
+  ArrowSchema schema() const {
+    const char* const name = column->name().c_str();
+    if (!unfolded) return make_schema(format_of(*column), name, {});
+    std::vector<ArrowSchema> children;
+    children.reserve(members.size());
+    for (const Tree& member : members) children.push_back(member.schema());
+    const TypeKind kind = column->type().kind;
+    if (kind != TypeKind::map) {
+      return make_schema(kind == TypeKind::array ? "+l" : "+s", name, std::move(children));
+    }
+    children[0].name = "key";
+    children[1].name = "value";
+    return make_schema("+m", name, {make_schema("+s", "entries", std::move(children))});
+  }
+
+  ArrowArray array(size_t first, size_t rows) const {
+    const ArrowArray slice{.length = static_cast<int64_t>(rows),
+                           .null_count = not_counted,
+                           .offset = static_cast<int64_t>(first)};
+    if (!unfolded) return make_array(slice, column->buffers(), {});
+    std::vector<ArrowArray> children;
+    children.reserve(members.size());
+    for (const Tree& member : members) children.push_back(member.array(0, member.column->rows()));
+    const void* const valid = column->buffers().front();
+    const TypeKind kind = column->type().kind;
+    if (kind == TypeKind::structure) return make_array(slice, {valid}, std::move(children));
+    if (kind == TypeKind::map) {
+      children = {make_array({.length = unfolded->offsets.back()}, {nullptr}, children)};
+    }
+    return make_array(slice, {valid, unfolded->offsets.data()}, std::move(children));
+  }
+};
+
 struct Cursor {
-  std::vector<const BatchColumn*> columns;
+  std::vector<Tree> columns;
   size_t rows_at_once;
   size_t row = 0;
 };
@@ -82,27 +131,21 @@ Cursor& cursor_of(ArrowArrayStream* stream) { return *static_cast<Cursor*>(strea
 
 int get_schema(ArrowArrayStream* stream, ArrowSchema* schema) {
   std::vector<ArrowSchema> children;
-  for (const BatchColumn* column : cursor_of(stream).columns) {
-    children.push_back(make_schema(format_of(*column), column->name().c_str(), {}));
-  }
+  for (const Tree& column : cursor_of(stream).columns) children.push_back(column.schema());
   *schema = make_schema("+s", "", std::move(children));
   return 0;
 }
 
 int get_next(ArrowArrayStream* stream, ArrowArray* array) {
-  constexpr int64_t not_counted = -1;
   Cursor& cursor = cursor_of(stream);
-  const size_t rows = std::min(cursor.rows_at_once, cursor.columns.front()->rows() - cursor.row);
+  const size_t rows =
+      std::min(cursor.rows_at_once, cursor.columns.front().column->rows() - cursor.row);
   *array = {};
   if (rows == 0) return 0;
 
   const auto length = static_cast<int64_t>(rows);
-  const auto offset = static_cast<int64_t>(cursor.row);
   std::vector<ArrowArray> children;
-  for (const BatchColumn* column : cursor.columns) {
-    children.push_back(make_array({.length = length, .null_count = not_counted, .offset = offset},
-                                  column->buffers(), {}));
-  }
+  for (const Tree& column : cursor.columns) children.push_back(column.array(cursor.row, rows));
   *array = make_array({.length = length}, {nullptr}, std::move(children));
   cursor.row += rows;
   return 0;
@@ -110,9 +153,11 @@ int get_next(ArrowArrayStream* stream, ArrowArray* array) {
 
 }  // namespace
 
-void export_arrow(std::vector<const BatchColumn*> columns, size_t rows_at_once,
+void export_arrow(const std::vector<const BatchColumn*>& columns, size_t rows_at_once,
                   ArrowArrayStream& stream) {
-  stream.private_data = std::make_unique<Cursor>(std::move(columns), rows_at_once).release();
+  stream.private_data =
+      std::make_unique<Cursor>(std::vector<Tree>(columns.begin(), columns.end()), rows_at_once)
+          .release();
   stream.get_schema = get_schema;
   stream.get_next = get_next;
   stream.get_last_error = [](ArrowArrayStream*) -> const char* { return nullptr; };

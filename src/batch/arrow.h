@@ -15,7 +15,7 @@ namespace drumlin {
 ///
 /// The Arrow types are those of the layouts: bool, int64, decimal128, float64, date64, time64[us],
 /// timestamp[us or ns] (in UTC if the type is zoned) and utf8. A cell that was not sent is null.
-void export_arrow(std::vector<const BatchColumn*> columns, size_t rows_at_once,
+void export_arrow(const std::vector<const BatchColumn*>& columns, size_t rows_at_once,
                   ArrowArrayStream& stream);
 
 }  // namespace drumlin

@@ -10,6 +10,7 @@
 #include "base/base64.h"
 #include "base/text.h"
 #include "batch/moment.h"
+#include "batch/nested.h"
 #include "batch/number.h"
 
 namespace drumlin {
@@ -252,6 +253,15 @@ Misfit store(BatchColumn& column, size_t row, const Value& value, const ValueRul
     case TypeKind::floating:
       if (value.kind == ValueKind::number) return store_number(column, row, Number(value.text));
       break;
+    case TypeKind::array:
+    case TypeKind::map:
+    case TypeKind::structure:
+      if (value.kind != ValueKind::nested) break;
+      if (const Misfit misfit = check_nested(column.type(), value.text, rules); misfit != none) {
+        return misfit;
+      }
+      column.set_text(row, value.text);
+      return none;
     default: break;
   }
   if (is_text || (value.untyped && column.type().kind == TypeKind::enumeration)) {

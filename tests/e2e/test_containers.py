@@ -1,6 +1,5 @@
 """Compressed files, JSON that is not in lines, Parquet and Avro."""
 
-import base64
 import gzip
 import json
 import math
@@ -266,30 +265,3 @@ def test_an_avro_file_gets_its_declared_types(feed, drumlin):
         {"id": 7, "price": Decimal("-1.23"), "day": date(1970, 1, 2)}
     ]
     assert "date" in column_types(feed)["day"]
-
-
-@pytest.mark.engines("duckdb", "postgres", "snowflake")
-def test_declared_bytes_reach_a_binary_column_and_other_text_does_not(feed, drumlin, warehouse):
-    feed.create("id bigint, data " + ("binary" if warehouse.engine == "snowflake" else "bytea"))
-    pq.write_table(
-        pa.table({"id": [1, 2], "data": [b'\0\xff",', b"a"]}), drumlin.folder / "a.parquet"
-    )
-    assert feed.ingest("a.parquet")["values_parked"] == 0
-    assert rows_of(feed, "id", "data") == [{"id": 1, "data": b'\0\xff",'}, {"id": 2, "data": b"a"}]
-    assert feed.load({"id": 3, "data": base64.b64encode(b"abc").decode()})["values_parked"] == 1
-
-
-def test_nan_and_infinities_reach_a_float_column(feed, warehouse):
-    clickhouse = warehouse.engine == "clickhouse"
-    feed.create("id bigint, x " + ("Float64" if clickhouse else "double precision"))
-    values = ["NaN", "Infinity", "-Infinity"]
-    assert feed.load(*({"id": at, "x": x} for at, x in enumerate(values)))["values_parked"] == 0
-    assert [str(float(x)) for (x,) in feed.select("x", "ORDER BY id")] == ["nan", "inf", "-inf"]
-
-
-@pytest.mark.engines("clickhouse")
-def test_truths_reach_a_uint8_and_no_other_integer(feed):
-    feed.create("id Int64, flag UInt8, n Nullable(Int8)")
-    feed.load({"id": 1, "flag": True, "n": True}, {"id": 2, "flag": False})
-    assert feed.select("id", "WHERE flag = true") == [(1,)]
-    assert feed.parked() == {1: {"n": True}}

@@ -203,6 +203,6 @@ def test_a_declared_feed_has_the_same_options(feed, drumlin):
         metadata = "a.json"
         """,
     )
-    drumlin("ingest", "--feed", "a")
+    drumlin("ingest", "--feed", "a", "--until-idle")
     assert rows_of(feed, "n", "id") == [{"n": 1.5, "id": "007"}]
     assert column_types(feed)["n"] == "double"

@@ -10,6 +10,7 @@
 
 #include "batch/batch.h"
 #include "batch/moment.h"
+#include "batch/nested.h"
 #include "dialect/types.h"
 #include "warehouse/uuid_bytes.h"
 
@@ -19,9 +20,17 @@ namespace {
 // A label is sent as text for the server to look up, and so is a NULL of a type with no layout.
 bool needs_conversion(const BatchColumn& column) {
   const Type& type = column.type();
+  if (can_unfold(type)) return false;
   return (column.layout() == Layout::text && type.kind != TypeKind::text && !type.is_number() &&
           type.kind != TypeKind::uuid && type.kind != TypeKind::json) ||
          type.spelling.starts_with("SimpleAggregateFunction");
+}
+
+// The server builds the dictionaries.
+Type without_dictionaries(Type type) {
+  type.low_cardinality = false;
+  for (Field& field : type.fields) field.type = without_dictionaries(std::move(field.type));
+  return type;
 }
 
 size_t number_bytes(const Type& type) {
@@ -92,8 +101,8 @@ class NativeData {
 
   /// The lowest `width` bytes of each row's value.
   void put_each(size_t width, const auto& value_of) {
-    char* at = extend((batch_.rows() * width) + sizeof value_of(0));
-    for (size_t row = 0; row < batch_.rows(); ++row, at += width) {
+    char* at = extend((rows_ * width) + sizeof value_of(0));
+    for (size_t row = 0; row < rows_; ++row, at += width) {
       const auto value = value_of(row);
       std::memcpy(at, &value, sizeof value);
     }
@@ -101,13 +110,28 @@ class NativeData {
   }
 
   void put_column(const BatchColumn& column) {
-    Type sent = column.type();
-    sent.low_cardinality = false;  // The server builds the dictionary.
+    Type sent = without_dictionaries(column.type());
     if (needs_conversion(column)) sent.spelling.clear();
     if (needs_conversion(column) && column.layout() == Layout::text) sent = Type::text();
     put_string(column.name());
     put_string(types_.name(sent, column.nullable()));
-    if (column.nullable()) put_each(1, [&](size_t row) { return column.is_null(row); });
+    put_values(column, sent);
+  }
+
+  void put_members(const BatchColumn& column, const Type& sent) {
+    const Unfolded unfolded = unfold(column);
+    if (sent.kind != TypeKind::structure) {
+      put_each(8, [&](size_t row) { return int64_t{unfolded.offsets[row + 1]}; });
+    }
+    for (size_t at = 0; at < sent.fields.size(); ++at) {
+      put_values(unfolded.members[at], sent.fields[at].type);
+    }
+  }
+
+  void put_values(const BatchColumn& column, const Type& sent) {
+    rows_ = column.rows();
+    if (types_.name(sent, column.nullable()).starts_with("Nullable("))
+      put_each(1, [&](size_t row) { return column.is_null(row); });
 
     const auto put_ticks = [&](size_t width, int64_t divisor, int64_t factor = 1) {
       put_each(width, [&](size_t row) { return column.integer(row) / divisor * factor; });
@@ -129,7 +153,8 @@ class NativeData {
       case Layout::timestamp:
         return put_ticks(sent.bits == 32 ? 4 : 8,
                          ticks_per_unit(sent.scale > 6 ? 9 : 6, sent.scale));
-      case Layout::text: return put_texts(column, sent);
+      case Layout::text:
+        return sent.is_nested() ? put_members(column, sent) : put_texts(column, sent);
     }
   }
 
@@ -142,18 +167,18 @@ class NativeData {
       return put_each(16, [&](size_t row) { return uuid_halves(column.text(row)); });
     }
     if (sent.padded && sent.length) {
-      for (size_t row = 0; row < batch_.rows(); ++row) {
+      for (size_t row = 0; row < rows_; ++row) {
         char* const at = extend(*sent.length);
         std::fill(std::ranges::copy(column.text(row), at).out, out_.end(), '\0');
       }
     } else if (column.type().kind == TypeKind::enumeration) {
       // An enumeration's default is its first label.
-      for (size_t row = 0; row < batch_.rows(); ++row) {
+      for (size_t row = 0; row < rows_; ++row) {
         put_string(column.is_null(row) ? column.type().fields.front().name : column.text(row));
       }
     } else {
-      char* at = extend(column.bytes().size() + (batch_.rows() * longest_length));
-      for (size_t row = 0; row < batch_.rows(); ++row) {
+      char* at = extend(column.bytes().size() + (rows_ * longest_length));
+      for (size_t row = 0; row < rows_; ++row) {
         const std::string_view text = column.text(row);
         at = std::ranges::copy(text, write_length(at, text.size())).out;
       }
@@ -164,6 +189,8 @@ class NativeData {
   const Batch& batch_;
   const Types& types_;
   size_t column_ = 0;
+  /// Of the column, or the member, that is being written.
+  size_t rows_ = 0;
   fmt::memory_buffer out_;
 };
 

@@ -21,9 +21,9 @@ constexpr size_t vector_rows = 2048;
 constexpr size_t many_cells = 100'000;
 
 void append(driver::Adbc& connection, const driver::Adbc::Target& target,
-            std::vector<const BatchColumn*> columns) {
+            const std::vector<const BatchColumn*>& columns) {
   ArrowArrayStream stream{};
-  export_arrow(std::move(columns), vector_rows, stream);
+  export_arrow(columns, vector_rows, stream);
   connection.ingest(target, &stream);
 }
 
@@ -32,7 +32,7 @@ int64_t insert_through_copy(driver::Adbc& connection, const Dialect& dialect,
   const std::string arrivals = "_drumlin_arrivals";
   std::vector<const BatchColumn*> columns;
   for (const BatchColumn& column : batch.columns()) columns.push_back(&column);
-  append(connection, {.table = arrivals, .replace = true, .temporary = true}, std::move(columns));
+  append(connection, {.table = arrivals, .replace = true, .temporary = true}, columns);
   const std::optional<int64_t> stored =
       connection.execute(fmt::format("INSERT INTO {} ({}) FROM temp.main.{}", dialect.quote(table),
                                      dialect.quote_list(batch.column_names()), arrivals));
@@ -72,7 +72,7 @@ std::optional<int64_t> insert_directly(driver::Adbc& connection, const Dialect& 
     return std::stoll(*connection.query("SELECT count(*) FROM " + dialect.quote(table)).rows[0][0]);
   };
   const int64_t before = count();
-  append(connection, {*described.rows[0][2], table.schema, table.name}, std::move(columns));
+  append(connection, {*described.rows[0][2], table.schema, table.name}, columns);
   return count() - before;
 }
 

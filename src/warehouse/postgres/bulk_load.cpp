@@ -8,9 +8,11 @@
 #include <bit>
 #include <charconv>
 #include <cstring>
+#include <map>
 
 #include "base/text.h"
 #include "batch/batch.h"
+#include "batch/nested.h"
 #include "warehouse/uuid_bytes.h"
 
 namespace drumlin {
@@ -20,9 +22,30 @@ constexpr int64_t milliseconds_per_day = 86'400'000;
 // Postgres counts from the year 2000.
 constexpr int64_t epoch_days = 10'957;
 
+// The numbers of pg_type, for the types that an array's elements can have.
+int32_t oid_of(const Type& type) {
+  switch (type.kind) {
+    case TypeKind::boolean: return 16;
+    case TypeKind::integer: return type.bits == 16 ? 21 : type.bits == 32 ? 23 : 20;
+    case TypeKind::floating: return type.bits == 32 ? 700 : 701;
+    case TypeKind::decimal: return 1700;
+    case TypeKind::date: return 1082;
+    case TypeKind::timestamp: return type.zoned ? 1184 : 1114;
+    case TypeKind::uuid: return 2950;
+    default: break;
+  }
+  if (type.padded || type.spelling == "bpchar") return 1042;
+  if (type.spelling == "name") return 19;
+  return type.length || type.spelling.contains("var") ? 1043 : 25;
+}
+
 class CopyData {
  public:
-  explicit CopyData(const Batch& batch) : batch_(batch) {}
+  explicit CopyData(const Batch& batch) : batch_(batch) {
+    for (const BatchColumn& column : batch.columns()) {
+      if (can_unfold(column.type())) arrays_.emplace(&column, unfold(column));
+    }
+  }
 
   std::string_view next_piece() {
     using namespace std::string_view_literals;
@@ -32,7 +55,7 @@ class CopyData {
     if (row_ == 0) out_.append("PGCOPY\n\xFF\r\n\0\0\0\0\0\0\0\0\0"sv);
     for (; row_ < batch_.rows() && out_.size() < piece_bytes; ++row_) {
       put(static_cast<int16_t>(batch_.columns().size()));
-      for (const BatchColumn& column : batch_.columns()) put_cell(column);
+      for (const BatchColumn& column : batch_.columns()) put_cell(column, row_);
     }
     if (row_ == batch_.rows()) {
       put(int16_t{-1});
@@ -57,27 +80,40 @@ class CopyData {
     put(value);
   }
 
-  void put_cell(const BatchColumn& column) {
-    if (column.is_null(row_)) return put(int32_t{-1});
+  void put_cell(const BatchColumn& column, size_t row) {
+    if (column.is_null(row)) return put(int32_t{-1});
     const Type& type = column.type();
+    if (type.kind == TypeKind::array) return put_array(arrays_.at(&column), row);
     switch (column.layout()) {
-      case Layout::boolean: return put_field(static_cast<int8_t>(column.boolean(row_)));
+      case Layout::boolean: return put_field(static_cast<int8_t>(column.boolean(row)));
       case Layout::integer:
-        if (type.bits == 16) return put_field(static_cast<int16_t>(column.integer(row_)));
-        if (type.bits == 32) return put_field(static_cast<int32_t>(column.integer(row_)));
-        return put_field(column.integer(row_));
-      case Layout::decimal: return put_decimal(column.decimal(row_), type.scale);
+        if (type.bits == 16) return put_field(static_cast<int16_t>(column.integer(row)));
+        if (type.bits == 32) return put_field(static_cast<int32_t>(column.integer(row)));
+        return put_field(column.integer(row));
+      case Layout::decimal: return put_decimal(column.decimal(row), type.scale);
       case Layout::floating:
-        if (type.bits == 64) return put_field(std::bit_cast<int64_t>(column.floating(row_)));
-        return put_field(std::bit_cast<int32_t>(static_cast<float>(column.floating(row_))));
+        if (type.bits == 64) return put_field(std::bit_cast<int64_t>(column.floating(row)));
+        return put_field(std::bit_cast<int32_t>(static_cast<float>(column.floating(row))));
       case Layout::date:
         return put_field(
-            static_cast<int32_t>((column.integer(row_) / milliseconds_per_day) - epoch_days));
-      case Layout::time: return put_field(column.integer(row_));
+            static_cast<int32_t>((column.integer(row) / milliseconds_per_day) - epoch_days));
+      case Layout::time: return put_field(column.integer(row));
       case Layout::timestamp:
-        return put_field(column.integer(row_) - (epoch_days * milliseconds_per_day * 1000));
-      case Layout::text: return put_text(type, column.text(row_));
+        return put_field(column.integer(row) - (epoch_days * milliseconds_per_day * 1000));
+      case Layout::text: return put_text(type, column.text(row));
     }
+  }
+
+  // One dimension, a flag that nothing reads, the elements' type, their number and first index.
+  void put_array(const Unfolded& arrays, size_t row) {
+    const BatchColumn& elements = arrays.members.front();
+    const int32_t end = arrays.offsets[row + 1];
+    const size_t start = out_.size();
+    for (const int32_t word : {0, 1, 0, oid_of(elements.type()), end - arrays.offsets[row], 1})
+      put(word);
+    for (int32_t at = arrays.offsets[row]; at < end; ++at) put_cell(elements, at);
+    const auto size = std::byteswap(static_cast<int32_t>(out_.size() - start - sizeof(int32_t)));
+    std::memcpy(out_.data() + start, &size, sizeof size);
   }
 
   void put_text(const Type& type, std::string_view text) {
@@ -128,6 +164,7 @@ class CopyData {
   }
 
   const Batch& batch_;
+  std::map<const BatchColumn*, Unfolded> arrays_;
   size_t row_ = 0;
   fmt::memory_buffer out_;
 };
