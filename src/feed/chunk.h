@@ -58,8 +58,6 @@ struct Chunk {
   int64_t line_breaks = 0;
   /// The text is only a piece of a line too long for any chunk.
   bool fragment = false;
-  /// An earlier run loaded it. It comes only so that a format that remembers can decode it.
-  bool loaded = false;
   /// The lines were rows of CSV: each value is a cell's text, whatever it spells.
   bool untyped = false;
   /// What the source has to say of these lines. Decoding passes it on to the records.

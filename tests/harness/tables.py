@@ -1,14 +1,18 @@
 """Reads a fed table back as the values that its driver gives."""
 
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from typing import Any
 from urllib.parse import unquote
 
 from harness.feeds import Feed, Record, parse
 
 
-def plain(value: Any) -> Any:
+def plain(value: Any, kind: str) -> Any:
     """One form for what drivers give in several."""
+    if isinstance(value, str) and "date" in kind:
+        return (datetime if "time" in kind else date).fromisoformat(value)
+    if "float" in kind:
+        return float(value)
     if isinstance(value, datetime) and value.tzinfo:
         return value.astimezone(UTC).replace(tzinfo=None)
     return bytes(value) if isinstance(value, memoryview | bytearray) else value
@@ -38,7 +42,7 @@ def rows_of(feed: Feed, *fields: str, order: str | None = "") -> list[Record]:
     ]
     rows = [
         {
-            field: parse(cell) if field in nested else plain(cell)
+            field: parse(cell) if field in nested else plain(cell, types[field])
             for field, cell in zip(chosen, row, strict=True)
             if cell is not None
         }
@@ -48,4 +52,4 @@ def rows_of(feed: Feed, *fields: str, order: str | None = "") -> list[Record]:
 
 
 def warnings_of(result: Record) -> list[str]:
-    return [f"{warning['code']}: {warning['message']}" for warning in result["warnings"]]
+    return [f"{warning['code']}: {warning['message']}" for warning in result["diagnostics"]]

@@ -64,11 +64,10 @@ std::string LineSource::digest_of(const Extent& extent) {
   return digest({bytes.get(), size});
 }
 
-void LineSource::skip(std::vector<Extent> extents, bool hand_over) {
+void LineSource::skip(std::vector<Extent> extents) {
   skips_ = std::move(extents);
-  hand_over_ = hand_over;
   const auto has_gap = [](const Extent& a, const Extent& b) { return a.end != b.begin; };
-  if (hand_over || !checked_ || skips_.empty() || skips_.front().begin != 0 ||
+  if (!checked_ || skips_.empty() || skips_.front().begin != 0 ||
       skips_.back().end != checked_offset_ ||
       std::ranges::adjacent_find(skips_, has_gap) != skips_.end()) {
     return;
@@ -79,14 +78,11 @@ void LineSource::skip(std::vector<Extent> extents, bool hand_over) {
   for (const Extent& extent : std::exchange(skips_, {})) line_ += extent.lines;
 }
 
-size_t LineSource::pass_skipped(Chunk& chunk) {
-  chunk.loaded = false;
+size_t LineSource::pass_skipped() {
   for (; next_skip_ < skips_.size(); ++next_skip_) {
     const Extent& next = skips_[next_skip_];
     if (offset_ < next.begin) return static_cast<size_t>(next.begin - offset_);
     if (offset_ >= next.end) continue;
-    chunk.loaded = hand_over_;
-    if (hand_over_) return static_cast<size_t>(next.end - offset_);
     lines_->skip(next.end - std::exchange(offset_, next.end));
     line_ += next.lines;
   }
@@ -118,14 +114,14 @@ bool LineSource::read(Chunk& chunk, const std::stop_token& stop) {
 }
 
 bool LineSource::fill(Chunk& chunk) {
-  const size_t before_edge = pass_skipped(chunk);
+  const size_t before_skip = pass_skipped();
   if (finished()) return false;
   if (!chunk.buffer) {
     chunk.buffer = std::make_unique_for_overwrite<char[]>(max_chunk_bytes + text_padding);
     prefer_huge_pages(chunk.buffer.get(), max_chunk_bytes);
   }
   char* const buffer = chunk.buffer.get();
-  const size_t room = std::min(std::max(chunk_bytes_.load(), carried_.size()), before_edge);
+  const size_t room = std::min(std::max(chunk_bytes_.load(), carried_.size()), before_skip);
   const size_t most_lines = within_line_ ? 1 : max_chunk_lines;
   const auto due = std::chrono::steady_clock::now() + std::chrono::seconds(1);
 
@@ -142,7 +138,7 @@ bool LineSource::fill(Chunk& chunk) {
     lines.extend({buffer, size}, most_lines, within_line_);
   }
 
-  const bool complete = lines.filled < most_lines && (at_end_ || size == before_edge);
+  const bool complete = lines.filled < most_lines && (at_end_ || size == before_skip);
   const size_t end = complete || lines.count == 0 ? size : lines.end;
   const bool cut_short = !complete && lines.count == 0;
   chunk.text = {buffer, end};

@@ -37,9 +37,8 @@ class LineSource {
   /// The digest of a stretch of a file, or nothing if the file ends before it does. Asking in the
   /// order of the stretches reads the file once.
   std::string digest_of(const Extent& extent);
-  /// Stretches of a file that are loaded, in order. They are passed over or, with `hand_over`, come
-  /// as chunks of their own that are marked as loaded.
-  void skip(std::vector<Extent> extents, bool hand_over = false);
+  /// Stretches of a file to pass over, in order.
+  void skip(std::vector<Extent> extents);
 
   /// Sets the size of the next chunks, within Chunk's bounds. Safe on any thread.
   void prefer_chunks_of(size_t bytes) {
@@ -58,8 +57,8 @@ class LineSource {
  private:
   std::string name() const { return path_ == "-" ? "standard input" : path_; }
   bool fill(Chunk& chunk);
-  /// Says how many bytes lie before the next edge of a loaded stretch.
-  size_t pass_skipped(Chunk& chunk);
+  /// Says how many bytes lie before the next stretch to pass over.
+  size_t pass_skipped();
   void check_archive();
 
   std::string path_;
@@ -76,7 +75,6 @@ class LineSource {
   std::atomic<size_t> chunk_bytes_ = first_chunk_bytes;
   std::atomic<double> fraction_ = 0;
   std::vector<Extent> skips_;
-  bool hand_over_ = false;
   size_t next_skip_ = 0;
   int64_t offset_ = 0;
   int64_t line_ = 1;
