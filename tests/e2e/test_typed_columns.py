@@ -89,3 +89,12 @@ def test_structures_and_maps_are_stored_if_each_member_has_a_place(feed, warehou
         '{"id":-1,"items":[{"sku":"a","days":[],"more":1}],"counts":{"k":1,"k":2},"site":{"x":0.5}}'
     )
     assert feed.load(odd)["values_parked"] == 3
+
+
+@pytest.mark.engines("clickhouse")
+def test_an_array_that_is_not_sent_gets_its_default_or_keeps_its_value(feed):
+    feed.create("id Int64, tags Array(String) DEFAULT ['new']")
+    feed.load({"id": 1, "tags": []}, {"id": 2}, {"id": 3, "tags": ["a"]})
+    assert as_json(feed, "tags") == [[], ["new"], ["a"]]
+    feed.load({"id": 1, "tags": ["b"]}, {"id": 3}, {"id": 4}, key="id")
+    assert as_json(feed, "tags") == [["b"], ["new"], ["a"], ["new"]]

@@ -51,6 +51,18 @@ TEST(Decoding, PassesOverMarksReturnsAndBlankLines) {
               ElementsAre("a=1", "", "4 feed.not-an-object"));
 }
 
+TEST(Decoding, TakesATombstoneForADeleteOfItsKey) {
+  const std::string padded = R"({"id":1} x)" + std::string(text_padding, ' ');
+  const std::string_view text = padded;
+  Records records;
+  decode_json_lines({.messages = {{.key = text.substr(0, 8)}, {.key = text.substr(9, 1)}}},
+                    records);
+  ASSERT_EQ(records.records.size(), 1);
+  EXPECT_EQ(records.events.at(records.records[0].event).operation, Operation::remove);
+  EXPECT_EQ(records.entries.at(0).value().text, "1");
+  EXPECT_THAT(records.rejects, ElementsAre(testing::Field(&Reject::code, "feed.bad-tombstone")));
+}
+
 TEST(Decoding, FindsAFaultAnywhereInALine) {
   for (const char* line : {R"({"a":01})",
                            R"({"a":1.})",

@@ -154,10 +154,12 @@ std::string Stage::was_sent(const std::string& column, const Reader& read) const
 std::string Stage::new_value(const Column& column, const Reader& read) const {
   const std::string otherwise = default_of(dialect_, column);
   if (otherwise == "NULL") return read(column.name);
-  if (!column.nullable) return fmt::format("COALESCE({}, {})", read(column.name), otherwise);
+  std::string value = read(column.name);
+  if (!column.nullable) value = fmt::format("COALESCE({}, {})", value, otherwise);
   const std::string sent = was_sent(column.name, read);
-  if (sent.empty()) return read(column.name);
-  return fmt::format("CASE WHEN {} THEN {} ELSE {} END", sent, read(column.name), otherwise);
+  // ClickHouse stages an array that was not sent as an empty one, not as NULL.
+  if (sent.empty() || (!column.nullable && !column.type.is_nested())) return value;
+  return fmt::format("CASE WHEN {} THEN {} ELSE {} END", sent, value, otherwise);
 }
 
 std::string Stage::updated_value(const Column& column, const std::string& stored,
