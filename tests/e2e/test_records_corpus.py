@@ -21,8 +21,8 @@ with open(sys.argv[1], "rb") as file:
 
 
 def moment(text):
-    day, _, time = text.replace("T", " ", 1).partition(" ")
-    time = time.replace(" UTC", "Z").replace(" ", "")
+    day, _, time = text.replace(" UTC", "Z").replace("T", " ", 1).partition(" ")
+    time = time.replace(" ", "")
     found = datetime.fromisoformat(f"{day} {'0' if time[1:2] == ':' else ''}{time}".strip())
     return found.astimezone(UTC).replace(tzinfo=None) if found.tzinfo else found
 
@@ -142,7 +142,10 @@ def test_salesforce_and_hubspot_responses(drumlin, warehouse, corpus):
         *samples.glob("salesforce/metadata/*/*"),
     ]
     options = [word for path in sorted(described) for word in ("--metadata", path)]
-    paths = [*sorted(samples.glob("salesforce/subscription/*")), *samples.glob("salesforce/read-*")]
+    paths = [
+        *sorted(samples.glob("salesforce/subscription/*")),
+        *samples.glob("salesforce/read-opportunity*"),
+    ]
     drumlin(
         "ingest",
         *paths,
@@ -158,6 +161,11 @@ def test_salesforce_and_hubspot_responses(drumlin, warehouse, corpus):
     ]
     [account] = rows_of(Feed(drumlin, warehouse, "account"), "Name", "CreatedDate")
     assert account == {"Name": "Acme", "CreatedDate": datetime(2024, 4, 9, 20, 19, 25)}
+
+    # A query that did not select Id gives rows with no key.
+    leads, page = Feed(drumlin, warehouse, "leads"), samples / "salesforce/read-list-leads.json"
+    leads.ingest(page, "--format", "salesforce", *options)
+    assert_holds(leads, parse(page.read_text())["records"])
 
     page = samples / "hubspot/read/objects-api/contacts-response.json"
     feed = Feed(drumlin, warehouse, "people")

@@ -25,7 +25,9 @@ def test_nan_and_infinities_reach_a_float_column(feed, warehouse):
     feed.create("id bigint, x " + ("Float64" if clickhouse else "double precision"))
     values = ["NaN", "Infinity", "-Infinity"]
     assert feed.load(*({"id": at, "x": x} for at, x in enumerate(values)))["values_parked"] == 0
-    assert [str(float(x)) for (x,) in feed.select("x", "ORDER BY id")] == ["nan", "inf", "-inf"]
+    assert [
+        str(float(x)) for (x,) in feed.select("toString(x)" if clickhouse else "x", "ORDER BY id")
+    ] == ["nan", "inf", "-inf"]
 
 
 @pytest.mark.engines("clickhouse")

@@ -57,8 +57,10 @@ const Entity& Entities::find(std::string_view stream, const std::vector<std::str
   const auto [place, added] = made_.try_emplace({std::string(stream), key});
   Entity& entity = place->second;
   if (!added) return entity;
+  std::vector<DeclaredPtr> keyed = metadata_;
+  std::erase_if(keyed, [](const DeclaredPtr& declared) { return declared->key.empty(); });
   const DeclaredPtr given =
-      stream.empty() && metadata_.size() == 1 ? metadata_.front() : find_stream(metadata_, stream);
+      stream.empty() && keyed.size() == 1 ? keyed.front() : find_stream(metadata_, stream);
   Declared declared = given ? *given : Declared();
   if (!stream.empty()) declared.stream = stream;
   declared.key = key;

@@ -30,7 +30,8 @@ class Entities {
   explicit Entities(std::vector<DeclaredPtr> metadata) : metadata_(std::move(metadata)) {}
 
   const std::vector<DeclaredPtr>& metadata() const { return metadata_; }
-  /// The same one whenever it is asked for. With no name, it has the fields of the only metadata.
+  /// The same one whenever it is asked for. With no name, it is the only kind of object that the
+  /// metadata describes.
   const Entity& find(std::string_view stream, const std::vector<std::string>& key);
 
  private:
