@@ -109,19 +109,21 @@ TEST(Decoding, NamesWhyALineIsNoRecord) {
 
 TEST(Source, GivesEveryByteOnceAndPassesOverWhatIsStored) {
   const auto path = std::filesystem::temp_directory_path() / random_id();
-  const std::string text = "a\nbb\n" + std::string(max_chunk_lines + 1, '\n') + "last";
+  std::string text = "{\n{}\n";
+  for (size_t line = 0; line <= max_chunk_lines; ++line) text += "x\n";
+  text += "last";
   write_file(path, text);
   LineSource source(path);
   std::filesystem::remove(path);
-  EXPECT_EQ(source.digest_of({2, 5}), digest("bb\n"));
+  EXPECT_EQ(source.digest_of({2, 5}), digest("{}\n"));
   EXPECT_EQ(source.digest_of({2, std::ssize(text) + 1}), "");
 
   source.skip({{.begin = 2, .end = 5, .lines = 1}});
   std::vector<std::tuple<int64_t, int64_t, size_t>> chunks;
   for (Chunk chunk; source.read(chunk);)
     chunks.emplace_back(chunk.offset, chunk.first_line, chunk.text.size());
-  EXPECT_THAT(chunks, ElementsAre(std::tuple(0, 1, 2), std::tuple(5, 3, max_chunk_lines),
-                                  std::tuple(5 + max_chunk_lines, 3 + max_chunk_lines, 5)));
+  EXPECT_THAT(chunks, ElementsAre(std::tuple(0, 1, 2), std::tuple(5, 3, 2 * max_chunk_lines),
+                                  std::tuple(5 + (2 * max_chunk_lines), 3 + max_chunk_lines, 6)));
 }
 
 TEST(Inference, GivesOneTypeInEveryOrder) {

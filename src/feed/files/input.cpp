@@ -26,10 +26,8 @@ Error unreadable(std::string_view path, int error) {
 
 class FileInput final : public Input {
  public:
-  FileInput(std::string path, const std::stop_token& stop)
-      : path_(std::move(path)),
-        stop_(stop),
-        descriptor_(path_ == "-" ? dup(STDIN_FILENO) : open(path_.c_str(), O_RDONLY | O_CLOEXEC)) {
+  FileInput(std::string path, const std::stop_token& stop, int descriptor)
+      : path_(std::move(path)), stop_(stop), descriptor_(descriptor) {
     struct stat status{};
     if (descriptor_ < 0 || fstat(descriptor_, &status) != 0) throw unreadable(path_, errno);
     if (path_ != "-" && S_ISREG(status.st_mode)) size_ = status.st_size;
@@ -126,7 +124,13 @@ void require_readable(const std::string& path) {
 }
 
 InputPtr open_file(const std::string& path, const std::stop_token& stop) {
-  return std::make_unique<FileInput>(path, stop);
+  return std::make_unique<FileInput>(
+      path, stop, path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC));
+}
+
+InputPtr open_again(const Input& file, const std::string& path, const std::stop_token& stop) {
+  return std::make_unique<FileInput>(path, stop,
+                                     fcntl(file.file().value_or(-1), F_DUPFD_CLOEXEC, 0));
 }
 
 InputPtr open_bytes(std::string bytes) { return std::make_unique<BytesInput>(std::move(bytes)); }

@@ -44,6 +44,8 @@ using InputPtr = std::unique_ptr<Input>;
 void require_readable(const std::string& path);
 /// "-" is standard input. `stop` must outlive the result, and may be changed between reads.
 InputPtr open_file(const std::string& path, const std::stop_token& stop);
+/// The same regular file from its start, whatever its path now names.
+InputPtr open_again(const Input& file, const std::string& path, const std::stop_token& stop);
 InputPtr open_bytes(std::string bytes);
 
 /// Shows the start of an input, which can then still be read whole.

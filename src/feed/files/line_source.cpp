@@ -50,7 +50,7 @@ LineSource::LineSource(std::string path, FeedSettings settings)
 
 std::string LineSource::digest_of(const Extent& extent) {
   if (!checked_ || checked_offset_ > extent.begin) {
-    checked_ = open_lines(open_file(path_, stop_), name(), settings_);
+    checked_ = open_lines(from_start(), name(), settings_);
     checked_offset_ = 0;
   }
   checked_->skip(extent.begin - std::exchange(checked_offset_, extent.end));
@@ -92,7 +92,7 @@ size_t LineSource::pass_skipped() {
 // A checksum comes last, so a damaged archive can give wrong values long before it gives an error.
 void LineSource::check_archive() {
   if (!is_file_ || std::exchange(archive_checked_, true)) return;
-  auto bytes = std::make_unique<Lookahead>(open_file(path_, stop_));
+  auto bytes = std::make_unique<Lookahead>(from_start());
   if (is_compressed(*bytes)) decompressed(std::move(bytes), name())->skip(INT64_MAX);
 }
 
@@ -100,12 +100,12 @@ bool LineSource::read(Chunk& chunk, const std::stop_token& stop) {
   stop_ = stop;
   checked_.reset();
   try {
-    if (bytes_ && !lines_) lines_ = open_lines(std::move(bytes_), name(), settings_);
-    if (!lines_ || !fill(chunk)) return false;
+    if (stopped_) return false;
+    if (!lines_) lines_ = open_lines(from_start(), name(), settings_);
+    if (!fill(chunk)) return false;
     if (!at_end_) check_archive();
   } catch (const Stopped&) {
-    bytes_.reset();
-    lines_.reset();
+    stopped_ = true;
     return false;
   }
   lines_->describe(chunk);

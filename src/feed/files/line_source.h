@@ -56,6 +56,7 @@ class LineSource {
 
  private:
   std::string name() const { return path_ == "-" ? "standard input" : path_; }
+  InputPtr from_start() { return is_file_ ? open_again(*bytes_, path_, stop_) : std::move(bytes_); }
   bool fill(Chunk& chunk);
   /// Says how many bytes lie before the next stretch to pass over.
   size_t pass_skipped();
@@ -64,10 +65,11 @@ class LineSource {
   std::string path_;
   FeedSettings settings_;
   std::stop_token stop_;
-  /// Until the first read, which makes `lines_` of it.
+  /// A stream's is handed to `lines_` by the first read. A file's is only opened again.
   InputPtr bytes_;
   InputPtr lines_;
   bool is_file_;
+  bool stopped_ = false;
   /// A second reading, for digests, and how far it is.
   InputPtr checked_;
   int64_t checked_offset_ = 0;
