@@ -45,11 +45,12 @@ def test_a_table_that_lost_rows_is_filled_again_but_an_emptied_one_is_not(topics
     assert topics.ingest("--again")["rows"] == 3
 
     with running(feed):
-        eventually(topics.members)
-        warehouse.sql(f"DROP TABLE {feed.table}")
         topics.send(numbered(3, 4))
-        eventually(lambda: topics.status()["rows"] == 10)
-    feed.assert_holds(numbered(0, 4))
+        eventually(lambda: topics.status()["rows"] == 7)
+        warehouse.sql(f"DROP TABLE {feed.table}")
+        topics.send(numbered(4, 5))
+        eventually(lambda: topics.status()["rows"] == 12)
+    feed.assert_holds(numbered(0, 5))
     assert "feed.table-rewound" in next(feed.drumlin.folder.glob("feed-*.log")).read_text()
 
 
@@ -129,8 +130,8 @@ def test_a_pattern_fills_a_table_for_each_topic_as_topics_appear(topics, feed, w
     )
     with running(feed):
         eventually(lambda: topics.status()["rows"] == 4)
-        topics.create(suffix=".A.b")
-        topics.send(numbered(2, 5), ".A.b")
+        topics.create(suffix=".a.b")
+        topics.send(numbered(2, 5), ".a.b")
         eventually(lambda: topics.status()["rows"] == 7)
     feed.assert_holds(numbered(0, 2, origin=".other"))
     plain = Feed(drumlin, warehouse, f"{topics.name}_a_b")
@@ -162,7 +163,11 @@ def test_a_running_feed_can_be_paused_and_lets_others_change_its_table(topics, f
         assert topics.status()["rows"] == 2
         drumlin("feed", "resume", "crm")
         eventually(lambda: topics.status()["rows"] == 3)
-    assert feed.select("seats, _extra", "ORDER BY id") == [("5", None), ("many", None), ("few", None)]
+    assert feed.select("seats, _extra", "ORDER BY id") == [
+        ("5", None),
+        ("many", None),
+        ("few", None),
+    ]
     assert "feed.paused" in next(drumlin.folder.glob("feed-*.log")).read_text()
 
 
@@ -180,7 +185,7 @@ def test_bad_messages_are_kept_whole_and_the_rest_go_on(topics, feed, drumlin):
     letters = drumlin.json("dead-letters", "list", "--feed", "crm")["dead_letters"]
     assert {each["file"]: each["code"] for each in letters} == {
         f"{topics.name}/0@0": "feed.bad-key",
-        f"{topics.name}/0@2": "feed.not-an-object",
+        f"{topics.name}/0@2": "feed.bad-utf8",
         f"{topics.name}/0@3": "registry.not-found",
         f"{topics.name}/0@4": "feed.too-large",
     }

@@ -121,7 +121,8 @@ def test_an_outage_that_swallows_the_answer_to_a_write(topics, feed, warehouse):
     topics.ingest()
     with relay(warehouse.url) as cut, running(feed, "--warehouse", cut.url) as process:
         eventually(topics.members)
-        cut.cut_after = b"_drumlin_batch\x0fNullable" if warehouse.engine == "clickhouse" else b"COMMIT"
+        rows_in_native_form = b"_drumlin_batch\x0fNullable"
+        cut.cut_after = rows_in_native_form if warehouse.engine == "clickhouse" else b"COMMIT"
         topics.send(numbered(5, 10))
         assert cut.met.wait(120)
         topics.send(numbered(10, 15))

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from confluent_kafka import Consumer, Producer, TopicPartition
-from confluent_kafka.admin import AdminClient, NewTopic  # type: ignore[attr-defined]
+from confluent_kafka.admin import AdminClient, NewTopic
 
 from harness.feeds import Feed, Record, to_json
 from harness.service import eventually
@@ -25,10 +25,10 @@ def toml(value: Any) -> str:
     return json.dumps(value)
 
 
-def declare(feed: Feed, name: str = "crm", **settings: Any) -> None:
-    """Makes this the project's only feed."""
+def declare(feed: Feed, **settings: Any) -> None:
+    """Makes this the project's only feed, `crm`."""
     lines = [f"{key} = {toml(value)}" for key, value in ({"table": feed.table} | settings).items()]
-    feed.drumlin.write("drumlin.toml", "\n".join([f"[feed.{name}]", *lines, ""]))
+    feed.drumlin.write("drumlin.toml", "\n".join(["[feed.crm]", *lines, ""]))
 
 
 @contextmanager

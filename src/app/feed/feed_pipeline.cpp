@@ -37,6 +37,32 @@ std::vector<Part> within_limit(const Haul& haul, const feed::Records& records, P
   return parts;
 }
 
+// Until a field of the key has a column, no routing can tell that records lack it. With no such
+// column there are no rows to truncate either.
+void reject_keyless(const feed::Target& target, const feed::Records& records, Part& part) {
+  for (const std::string& key : target.key) {
+    const auto has_key = [&](const feed::Record& record) {
+      return std::ranges::any_of(records.entries_of(record), [&](const feed::Entry& entry) {
+        return entry.kind != ValueKind::null && records.fields[entry.field] == key;
+      });
+    };
+    const bool has_column =
+        target.by_field.contains(key) ||
+        std::ranges::any_of(target.destinations, [&](const feed::Destination& destination) {
+          return equal_ignoring_case(destination.column.name, key);
+        });
+    if (has_column || std::ranges::any_of(part.records, has_key)) continue;
+    for (const feed::Record& record : std::exchange(part.records, {})) {
+      if (record.event != feed::no_index &&
+          records.events[record.event].operation == feed::Operation::truncate) {
+        continue;
+      }
+      part.rejects.push_back({record.raw, record.line, "feed.bad-key",
+                              fmt::format("the record has no value for the key '{}'", key)});
+    }
+  }
+}
+
 // Messages have no lines, so a place is then that of the haul's first message, and a count from it.
 std::string origin_of(const Haul& haul, const Intake& intake) {
   if (haul.chunk.messages.empty() || haul.first.empty()) return intake.name();
@@ -218,6 +244,8 @@ bool FeedPipeline::load_share(Worker& worker, Share& share, bool last) {
     if (!piece.records.empty()) {
       tables_.expect(share.destination, worker.records, piece);
       intake_->prepare(*table);
+      if (outlasts_strays()) reject_keyless(*table->target(), worker.records, piece);
+      if (piece.records.empty()) worker.routing.reset();
     }
     const std::vector<Part> parts = within_limit(haul, worker.records, std::move(piece));
     for (const Part& part : parts) {
@@ -308,10 +336,14 @@ void FeedPipeline::settle(Worker& worker, FeedTable& table, const Part& part) {
   }
 }
 
-// A misspelt key would make a dead letter of every record. But one stray message must not stop a
-// feed, whose dead letters can be replayed.
+// One stray message must not stop a feed, whose dead letters can be replayed.
+bool FeedPipeline::outlasts_strays() const {
+  return !tables_.settings().name.empty() && intake_->is_endless();
+}
+
+// A misspelt key would make a dead letter of every record.
 void FeedPipeline::check_key(const FeedTable& table, const feed::Records& records) const {
-  if (!tables_.settings().name.empty() && intake_->is_endless()) return;
+  if (outlasts_strays()) return;
   for (const std::string& key : table.target()->key) {
     const auto has_value = [&](const feed::Entry& entry) {
       return entry.kind != ValueKind::null && records.fields[entry.field] == key;

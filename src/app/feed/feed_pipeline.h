@@ -53,6 +53,7 @@ class FeedPipeline {
   bool load_share(Worker& worker, Share& share, bool last);
   bool load_part(Worker& worker, FeedTable& table, const Part& part, bool last);
   void settle(Worker& worker, FeedTable& table, const Part& part);
+  bool outlasts_strays() const;
   void check_key(const FeedTable& table, const feed::Records& records) const;
   void keep(const Haul& haul, FeedTable* table, std::span<const feed::Reject> rejects);
   void keep(FeedTable* table, std::span<const state::DeadLetter> letters, bool untyped = false);

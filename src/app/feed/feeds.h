@@ -74,7 +74,7 @@ class Inbox {
   ~Inbox();
 
   /// Takes what a file of the feed's format may hold, and returns once each record is in its table
-  /// or a dead letter. Throws feed.paused, feed.busy or the warehouse's failure, with
+  /// or a dead letter. Throws feed.paused or the warehouse's failure, with
   /// Retry::may_help if the sender should try again; and feed.bad-body if it should not.
   Pushed push(std::string body);
 

@@ -17,8 +17,6 @@
 namespace drumlin::app {
 namespace {
 
-constexpr size_t max_waiting_bytes = size_t{256} << 20;
-
 struct Body {
   /// Whole lines.
   std::string text;
@@ -94,7 +92,8 @@ struct Writer {
       : session(original.another()),
         runs(session->store(), settings.name),
         tally(settings.name, request),
-        tables(*session, settings, false, tally) {
+        tables(*session, settings, false, tally),
+        pipeline(tables) {
     tally.begin_source("HTTP");
   }
 
@@ -103,12 +102,14 @@ struct Writer {
   IngestRequest request;
   Tally tally;
   FeedTables tables;
+  FeedPipeline pipeline;
 };
 
-Error try_later(std::string code, std::string message) {
-  return Error(
-      {.code = std::move(code), .message = std::move(message), .next_step = "send it again later"},
-      Retry::may_help);
+Error paused(const std::string& feed) {
+  return Error({.code = "feed.paused",
+                .message = fmt::format("the feed {} is paused", feed),
+                .next_step = "send the body again later"},
+               Retry::may_help);
 }
 
 }  // namespace
@@ -121,9 +122,6 @@ class Inbox::Queue {
   Pushed push(std::string bytes) {
     Body body = read_body(std::move(bytes));
     std::unique_lock lock(mutex_);
-    if (waiting_bytes_ > max_waiting_bytes)
-      throw try_later("feed.busy", fmt::format("too much waits for the feed {}", settings_.name));
-    waiting_bytes_ += body.text.size();
     waiting_.push_back(&body);
     while (true) {
       changed_.wait(lock, [&] { return body.done || !writing_; });
@@ -163,7 +161,6 @@ class Inbox::Queue {
           (next->schema != batch[0]->schema || next->untyped != batch[0]->untyped))
         break;
       bytes += next->text.size();
-      waiting_bytes_ -= next->text.size();
       batch.push_back(next);
       waiting_.pop_front();
     }
@@ -177,11 +174,10 @@ class Inbox::Queue {
     std::exception_ptr failure;
     try {
       if (!writer_) writer_ = std::make_unique<Writer>(session_, settings_);
-      if (!writer_->runs.record().paused_by.empty())
-        throw try_later("feed.paused", fmt::format("the feed {} is paused", settings_.name));
+      if (!writer_->runs.record().paused_by.empty()) throw paused(settings_.name);
       began = true;
       BodyIntake intake(bodies);
-      FeedPipeline(writer_->tables).run(intake);
+      writer_->pipeline.run(intake);
       return;
     } catch (const Error& error) {
       const bool untouched = !writer_ || writer_->tally.rows() == rows;
@@ -211,7 +207,6 @@ class Inbox::Queue {
   std::mutex mutex_;
   std::condition_variable changed_;
   std::deque<Body*> waiting_;
-  size_t waiting_bytes_ = 0;
   bool writing_ = false;
 };
 

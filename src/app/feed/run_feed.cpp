@@ -3,12 +3,14 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
 #include <thread>
 #include <utility>
 
 #include "app/feed/feed_files.h"
 #include "app/feed/feeds.h"
 #include "app/kafka/kafka_intake.h"
+#include "base/interrupt.h"
 #include "project/feed_section.h"
 
 namespace drumlin::app {
@@ -19,18 +21,22 @@ using std::chrono::steady_clock;
 
 constexpr auto look_every = 250ms;
 constexpr auto sign_every = 5s;
+// With no batch to show it, an attempt that lasts this long has got past the last one's problem.
+constexpr auto sound_after = 15s;
 constexpr auto lag_every = 10s;
 constexpr auto longest_backoff = 5000ms;
 
 // Stops the attempt when the feed is paused, and meanwhile tells the state that it is running.
 void watch_over(const std::stop_token& done, Session& session, const std::string& feed,
                 std::stop_source attempt) {
-  steady_clock::time_point signed_at = steady_clock::now();
+  const steady_clock::time_point began = steady_clock::now();
+  steady_clock::time_point signed_at = began;
   try {
     state::FeedRuns runs(session.store(), feed);
     while (!done.stop_requested() && runs.record().paused_by.empty()) {
       if (steady_clock::now() >= signed_at + sign_every) {
         runs.set_alive(true);
+        if (signed_at > began + sound_after) runs.set_problem(std::nullopt);
         signed_at = steady_clock::now();
       }
       pause_for(look_every, done);
@@ -68,6 +74,7 @@ class FeedRun {
  private:
   // Returns whether the run is over.
   bool step(bool& paused) {
+    stop_if_interrupted();
     const int64_t rows = tally_.rows();
     const steady_clock::time_point began = steady_clock::now();
     try {
@@ -80,6 +87,7 @@ class FeedRun {
         return false;
       }
       runs.set_alive(true);
+      if (!failing_since_) runs.set_problem(std::nullopt);
       const bool ended = attempt(*session);
       if (ended) runs.set_problem(std::nullopt);
       return ended;

@@ -10,6 +10,17 @@
 #include "base/digest.h"
 
 namespace drumlin::app {
+namespace {
+
+Error rewound(std::string_view table) {
+  return Error(
+      {.code = "feed.table-rewound",
+       .message = fmt::format(
+           "{} no longer has all that was loaded into it, so the feed reads that again", table)},
+      Retry::may_help);
+}
+
+}  // namespace
 
 std::string name_of(const feed::Partition& partition) {
   return fmt::format("{}:{}:{}", partition.topic, partition.topic_id, partition.number);
@@ -76,13 +87,16 @@ feed::Offsets Positions::stored(std::span<const feed::Partition> partitions) {
   for (const feed::Partition& partition : partitions) {
     const std::string name = name_of(partition);
     state::PartitionRecord& record = known[name];
-    const size_t rewound = std::erase_if(record.tables, [&](const auto& written) {
+    const size_t behind = std::erase_if(record.tables, [&](const auto& written) {
       const std::optional<int64_t> mark = mark_of(marks_of(written.first, read), partition);
       if (mark >= written.second) return false;
+      // What is under way from here would carry the position past what is missing.
+      if (const std::scoped_lock lock(mutex_); reached_.contains(partition))
+        throw rewound(written.first);
       record.next = std::min(record.next, mark);
       return true;
     });
-    if (rewound > 0) {
+    if (behind > 0) {
       session_.store().connection().transact([&] {
         runs_.forget(layout_, name);
         runs_.advance(layout_, {{name, record}});
@@ -100,13 +114,8 @@ feed::Offsets Positions::stored(std::span<const feed::Partition> partitions) {
 void Positions::check(const std::string& table, const load::Marks& marks) {
   const std::scoped_lock lock(mutex_);
   for (const auto& [name, offset] : expected_[table]) {
-    if (const auto found = marks.find(name); found != marks.end() && found->second >= offset)
-      continue;
-    throw Error({.code = "feed.table-rewound",
-                 .message = fmt::format("{} no longer has all that was loaded into it, so the feed "
-                                        "reads that again",
-                                        table)},
-                Retry::may_help);
+    const auto found = marks.find(name);
+    if (found == marks.end() || found->second < offset) throw rewound(table);
   }
 }
 
