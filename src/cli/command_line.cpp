@@ -88,6 +88,7 @@ Exit parse_and_run(int argc, char** argv, Context& context) {
   Commands commands(program, context);
   add_project_commands(commands);
   add_feed_commands(commands);
+  add_erase_command(commands);
   add_model_commands(commands);
   add_review_commands(commands);
   add_gitops_commands(commands);

@@ -87,6 +87,7 @@ Exit exit_for(const app::RunReport& report);
 
 void add_project_commands(Commands& commands);
 void add_feed_commands(Commands& commands);
+void add_erase_command(Commands& commands);
 void add_model_commands(Commands& commands);
 void add_review_commands(Commands& commands);
 void add_gitops_commands(Commands& commands);

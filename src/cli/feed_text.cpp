@@ -27,6 +27,8 @@ std::string tables_text(const app::IngestResult& result) {
     text +=
         fmt::format("  passed over {} older than what is stored\n", counted(result.late, "change"));
   }
+  if (result.erased > 0)
+    text += fmt::format("  left out {} of erased keys\n", counted(result.erased, "record"));
   return text;
 }
 

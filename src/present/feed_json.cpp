@@ -46,6 +46,7 @@ std::string to_json(const app::IngestResult& result) {
                    {"rows", result.rows},
                    {"deleted", result.deleted},
                    {"late", result.late},
+                   {"erased", result.erased},
                    {"paused", result.paused},
                    {"seconds", result.elapsed.count()},
                    {"files", list(result.files, file_json)},

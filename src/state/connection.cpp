@@ -65,7 +65,8 @@ class SqliteConnection final : public Connection {
     if (!std::filesystem::exists(path, ignored)) close(LockFile::open_private(path));
     database_.emplace(path);
     database_->run("PRAGMA journal_mode = WAL");
-    database_->run("PRAGMA synchronous = FULL");
+    database_->run("PRAGMA secure_delete = ON");
+    set_waiting(true);
     locks_->set("opening", F_UNLCK);
   }
 
@@ -77,6 +78,8 @@ class SqliteConnection final : public Connection {
     return !run("SELECT 1 FROM sqlite_master WHERE name = $1", {name}).empty();
   }
 
+  void scrub() override { database_->run("PRAGMA wal_checkpoint(TRUNCATE)"); }
+
   bool try_lock(std::string_view name) override { return !locks_ || locks_->set(name, F_WRLCK); }
 
   void unlock(std::string_view name) override {
@@ -85,6 +88,10 @@ class SqliteConnection final : public Connection {
 
  private:
   void begin() override { database_->run("BEGIN IMMEDIATE"); }
+
+  void set_waiting(bool waits) override {
+    database_->run(waits ? "PRAGMA synchronous = FULL" : "PRAGMA synchronous = NORMAL");
+  }
 
   std::optional<LockFile> locks_;
   std::optional<driver::Sqlite> database_;
@@ -127,6 +134,10 @@ class PostgresConnection final : public Connection {
     run("SELECT pg_advisory_xact_lock($1)", key("drumlin state"));
   }
 
+  void set_waiting(bool waits) override {
+    run(waits ? "RESET synchronous_commit" : "SET synchronous_commit = off", {});
+  }
+
   driver::Postgres server_;
 };
 
@@ -148,6 +159,18 @@ void Connection::transact(const std::function<void()>& work) {
     throw;
   }
   in_transaction_ = false;
+}
+
+void Connection::without_waiting(const std::function<void()>& work) {
+  if (in_transaction_) return work();
+  set_waiting(false);
+  try {
+    work();
+  } catch (...) {
+    set_waiting(true);
+    throw;
+  }
+  set_waiting(true);
 }
 
 std::unique_ptr<Connection> connect(std::string_view url) {

@@ -29,12 +29,19 @@ class Connection {
   /// the outer one.
   void transact(const std::function<void()>& work);
 
+  /// Runs `work`, whose commits a power cut may undo. They do not wait for the disk.
+  void without_waiting(const std::function<void()>& work);
+
+  /// Leaves nothing of deleted rows in the database's files, where that can be had.
+  virtual void scrub() {}
+
   /// Takes a named lock unless another connection has it. It ends with this connection's process.
   virtual bool try_lock(std::string_view name) = 0;
   virtual void unlock(std::string_view name) = 0;
 
  private:
   virtual void begin() = 0;
+  virtual void set_waiting(bool waits) = 0;
 
   bool in_transaction_ = false;
 };

@@ -64,6 +64,25 @@ std::string escaped(std::string_view bytes) {
   return text;
 }
 
+constexpr std::string_view letter_columns =
+    "source, line, byte_offset, code, reason, raw, kind, message_key, value_header, key_header";
+
+DeadLetter letter_in(const Values& row) {
+  const auto text = [&](size_t at) { return driver::percent_decode(*row[at]); };
+  const auto kind =
+      static_cast<DeadLetter::Kind>(std::ranges::find(kinds, *row[6]) - kinds.begin());
+  return {text(0),
+          std::stoll(*row[1]),
+          std::stoll(*row[2]),
+          *row[3],
+          text(4),
+          text(5),
+          kind,
+          text(7),
+          text(8),
+          text(9)};
+}
+
 }  // namespace
 
 std::vector<KeptLetter> dead_letters(Store& store, const std::optional<TableName>& table,
@@ -151,15 +170,11 @@ std::vector<Replay> plan_replays(Store& store, const std::optional<TableName>& t
 std::vector<DeadLetter> letters_of(Store& store, const Replay& replay) {
   std::vector<DeadLetter> letters;
   for (const Values& row : store.connection().run(
-           "SELECT source, line, byte_offset, code, reason, raw, kind, message_key, value_header, "
-           "key_header FROM drumlin_dead_letters WHERE environment = $1 AND replay = $2 "
-           "ORDER BY kept_at, byte_offset",
+           fmt::format("SELECT {} FROM drumlin_dead_letters WHERE environment = $1 AND replay = $2 "
+                       "ORDER BY kept_at, byte_offset",
+                       letter_columns),
            {store.environment(), replay.id})) {
-    const auto text = [&](size_t at) { return driver::percent_decode(*row[at]); };
-    const auto kind =
-        static_cast<DeadLetter::Kind>(std::ranges::find(kinds, *row[6]) - kinds.begin());
-    letters.push_back({text(0), std::stoll(*row[1]), std::stoll(*row[2]), *row[3], text(4), text(5),
-                       kind, text(7), text(8), text(9)});
+    letters.push_back(letter_in(row));
   }
   return letters;
 }
@@ -223,6 +238,23 @@ void FeedState::keep(std::span<const DeadLetter> letters, const Reading& reading
            escaped(letter.key), escaped(letter.value_header), escaped(letter.key_header)});
     }
   });
+}
+
+void FeedState::sift_letters(
+    const std::function<bool(const DeadLetter&, const std::string&)>& goes) {
+  constexpr std::string_view ours =
+      "FROM drumlin_dead_letters WHERE environment = $1 AND table_name = $2";
+  const std::string page =
+      fmt::format("SELECT {}, feed, id {} AND id > $3 ORDER BY id LIMIT 50", letter_columns, ours);
+  for (Values after{store_.environment(), table_, ""};;) {
+    const std::vector<Values> rows = store_.connection().run(page, after);
+    if (rows.empty()) return;
+    for (const Values& row : rows) {
+      after.back() = row.back();
+      if (goes(letter_in(row), *row[row.size() - 2]))
+        store_.connection().run(fmt::format("DELETE {} AND id = $3", ours), after);
+    }
+  }
 }
 
 }  // namespace drumlin::state

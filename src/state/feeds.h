@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <optional>
 #include <span>
@@ -97,6 +98,8 @@ class FeedState {
 
   /// The same bytes at the same place in the same source are kept once.
   void keep(std::span<const DeadLetter> letters, const Reading& reading);
+  /// Shows each letter with its feed's name, and removes those for which that gives true.
+  void sift_letters(const std::function<bool(const DeadLetter&, const std::string&)>& goes);
 
  private:
   Store& store_;

@@ -23,6 +23,16 @@ void Sandboxes::add(const std::string& sandbox, const TableName& table,
                           {store_.environment(), sandbox, encode(table), encode(columns)});
 }
 
+std::vector<std::string> Sandboxes::names() {
+  std::vector<std::string> names;
+  for (const Values& row : store_.connection().run(
+           "SELECT DISTINCT name FROM drumlin_sandboxes WHERE environment = $1 ORDER BY name",
+           {store_.environment()})) {
+    names.push_back(*row[0]);
+  }
+  return names;
+}
+
 Sandboxes::Baselines Sandboxes::find(const std::string& sandbox) {
   Baselines baselines;
   for (const Values& row :

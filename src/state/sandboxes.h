@@ -18,6 +18,7 @@ class Sandboxes {
 
   void add(const std::string& sandbox, const TableName& table,
            const std::vector<std::string>& columns);
+  std::vector<std::string> names();
   /// Empty if there is no such sandbox.
   Baselines find(const std::string& sandbox);
   void remove(const std::string& sandbox);

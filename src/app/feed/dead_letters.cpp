@@ -24,10 +24,6 @@ std::string feed_of(Session& session, const LetterChoice& choice) {
   return choice.feed.value_or("");
 }
 
-std::optional<std::string_view> unless_empty(const std::string& text) {
-  return text.empty() ? std::nullopt : std::optional<std::string_view>(text);
-}
-
 // One batch of letters, as one haul of messages. The warehouse's log says when it is stored,
 // so a replay that was cut off before its letters were removed does not store them again.
 class ReplayIntake final : public Intake {
@@ -49,7 +45,7 @@ class ReplayIntake final : public Intake {
         const std::string_view text = haul.keep(letter.raw);
         haul.chunk.messages.push_back({.value = text, .raw = text});
       } else {
-        unframer_.add(haul, message_of(letter));
+        unframer_.add(haul, message_of(letter, *partitions_.insert(partition_of(letter)).first));
       }
       sources_.resize(haul.chunk.messages.size(), &letter);
     }
@@ -88,18 +84,6 @@ class ReplayIntake final : public Intake {
 
  private:
   std::string logged_as() const { return "replay " + replay_.id; }
-
-  feed::KafkaMessage message_of(const state::DeadLetter& letter) {
-    const size_t slash = letter.source.find('/');
-    const feed::Partition partition{letter.source.substr(0, slash), "",
-                                    std::stoi(letter.source.substr(slash + 1))};
-    feed::KafkaMessage message{.partition = &*partitions_.insert(partition).first,
-                               .offset = letter.offset,
-                               .value = {letter.raw, unless_empty(letter.value_header)},
-                               .key = {unless_empty(letter.key), unless_empty(letter.key_header)}};
-    if (letter.kind == Kind::tombstone) message.value.bytes.reset();
-    return message;
-  }
 
   FeedTables& tables_;
   const state::Replay& replay_;

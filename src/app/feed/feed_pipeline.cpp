@@ -70,6 +70,12 @@ std::string origin_of(const Haul& haul, const Intake& intake) {
   return fmt::format("{}/{}@{}", first.topic, first.partition, first.offset);
 }
 
+bool is_erased(const feed::ErasedKeys& erased, const Haul& haul, const feed::Reject& reject) {
+  if (haul.chunk.messages.empty()) return erased.is_subject_of(reject.raw);
+  const feed::Message& message = haul.chunk.messages[reject.line];
+  return erased.is_subject_of(message.value.value_or("")) || erased.is_subject_of(message.key);
+}
+
 StoredBatch batch_of(const feed::Routing& routing, FeedTable& table, const std::string& origin,
                      int64_t first_line) {
   StoredBatch batch{table.name(), routing.accepted()};
@@ -241,6 +247,10 @@ bool FeedPipeline::load_share(Worker& worker, Share& share, bool last) {
   }
   const bool keeps_lease = may_keep_lease(worker, *table);
   for (Part& piece : *pieces) {
+    if (const size_t erased = table->erased().remove_from(piece.records, worker.records)) {
+      tally_.add_erased(static_cast<int64_t>(erased));
+      worker.routing.reset();
+    }
     if (!piece.records.empty()) {
       tables_.expect(share.destination, worker.records, piece);
       intake_->prepare(*table);
@@ -361,6 +371,10 @@ void FeedPipeline::check_key(const FeedTable& table, const feed::Records& record
 void FeedPipeline::keep(const Haul& haul, FeedTable* table, std::span<const feed::Reject> rejects) {
   std::vector<state::DeadLetter> letters;
   for (const feed::Reject& reject : rejects) {
+    if (table != nullptr && is_erased(table->erased(), haul, reject)) {
+      tally_.add_erased(1);
+      continue;
+    }
     state::DeadLetter& letter = letters.emplace_back(intake_->letter(haul, reject));
     if (!shaping_.excludes()) continue;
     // Only JSON can be rid of a field.

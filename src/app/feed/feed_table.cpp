@@ -81,10 +81,19 @@ void FeedTable::expect_records(const std::vector<std::string>& declared_key) {
   if (learns_key) key_ = declared_key;
   keeping_ = load::keeping_of(settings_, !key_.empty());
   expects_records_ = true;
+  if (keeping_.mode != FeedMode::append) erasures_.set_key_fields(key_);
   start_from(live_);
 }
 
+void FeedTable::read_erased() {
+  const int64_t revision = erasures_.revision();
+  if (std::exchange(erased_revision_, revision) == revision) return;
+  erased_ = feed::ErasedKeys(session_.store().id());
+  for (state::ErasedKey& key : erasures_.all()) erased_.add(key.fields, std::move(key.digest));
+}
+
 void FeedTable::open(bool adopt) {
+  read_erased();
   if (live_ && live_->kind != TableKind::table) {
     throw Error("feed.not-a-table", fmt::format("{} is a view", to_string(name_)),
                 "load into the table that it reads");

@@ -10,11 +10,13 @@
 
 #include "app/feed/feed_versions.h"
 #include "app/session.h"
+#include "feed/erased_keys.h"
 #include "feed/evolution.h"
 #include "load/feed/keeping.h"
 #include "load/feed/log.h"
 #include "load/feed/offsets.h"
 #include "schema/feed_settings.h"
+#include "state/erasures.h"
 #include "state/feeds.h"
 
 namespace drumlin::app {
@@ -36,6 +38,7 @@ class FeedTable {
   load::FeedLog& log() { return *log_; }
   /// Settled on first use under each lease.
   load::OffsetLog& offsets();
+  const feed::ErasedKeys& erased() const { return erased_; }
 
   /// Lets others have the table. Nothing may be writing, and nothing but hold() may follow.
   void release();
@@ -73,6 +76,7 @@ class FeedTable {
  private:
   feed::FieldColumns stored_fields();
   void start_from(std::optional<Table> live);
+  void read_erased();
   void apply_approved();
   void take_in(migrate::Outcome outcome);
   void save_fields();
@@ -88,6 +92,9 @@ class FeedTable {
   /// When it last left the lease free for long enough that a waiting process would get it.
   std::chrono::steady_clock::time_point gave_way_ = lease_changed_;
   state::FeedState state_;
+  state::Erasures erasures_{session_.store(), session_.dialect().name_key(name_)};
+  feed::ErasedKeys erased_;
+  int64_t erased_revision_ = 0;
   FeedVersions versions_{session_, name_};
   feed::FieldColumns saved_;
   /// As the catalogue last described it.

@@ -79,6 +79,8 @@ struct IngestResult {
   /// Of those: deletes that were applied, and changes that lost to later ones.
   int64_t deleted = 0;
   int64_t late = 0;
+  /// Records that were left out, because their keys have been erased.
+  int64_t erased = 0;
   std::chrono::duration<double> elapsed{};
   std::vector<plan::Plan> applied;
   std::vector<plan::Plan> waiting;

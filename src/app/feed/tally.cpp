@@ -41,6 +41,11 @@ void Tally::add_skipped(int64_t lines) {
   result_.files[source_].lines_skipped += lines;
 }
 
+void Tally::add_erased(int64_t records) {
+  const std::scoped_lock lock(mutex_);
+  result_.erased += records;
+}
+
 void Tally::add(const StoredBatch& batch) {
   const std::scoped_lock lock(mutex_);
   Unrecorded& unrecorded = unrecorded_[batch.table];

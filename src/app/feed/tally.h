@@ -36,6 +36,7 @@ class Tally {
   /// What follows is of this file or feed.
   void begin_source(const std::string& name);
   void add_skipped(int64_t lines);
+  void add_erased(int64_t records);
   void add(const StoredBatch& batch);
   void add(const TableName& table, std::span<const state::DeadLetter> letters,
            const std::string& source);

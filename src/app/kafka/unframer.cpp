@@ -54,6 +54,23 @@ state::DeadLetter letter_of(const feed::KafkaMessage& message, std::string code,
           .key_header = std::string(message.key.schema_header.value_or(""))};
 }
 
+feed::Partition partition_of(const state::DeadLetter& letter) {
+  const size_t slash = letter.source.find('/');
+  return {letter.source.substr(0, slash), "", std::stoi(letter.source.substr(slash + 1))};
+}
+
+feed::KafkaMessage message_of(const state::DeadLetter& letter, const feed::Partition& partition) {
+  const auto unless_empty = [](const std::string& text) {
+    return text.empty() ? std::nullopt : std::optional<std::string_view>(text);
+  };
+  feed::KafkaMessage message{.partition = &partition,
+                             .offset = letter.offset,
+                             .value = {letter.raw, unless_empty(letter.value_header)},
+                             .key = {unless_empty(letter.key), unless_empty(letter.key_header)}};
+  if (letter.kind == state::DeadLetter::Kind::tombstone) message.value.bytes.reset();
+  return message;
+}
+
 Unframer::Unframer(Session& session, const FeedSettings& settings)
     : session_(session), settings_(settings) {
   const std::string& url =

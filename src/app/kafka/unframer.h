@@ -62,4 +62,8 @@ std::string place_of(const feed::KafkaMessage& message);
 state::DeadLetter letter_of(const feed::KafkaMessage& message, std::string code,
                             std::string reason);
 
+/// And back again. The message points into both arguments.
+feed::Partition partition_of(const state::DeadLetter& letter);
+feed::KafkaMessage message_of(const state::DeadLetter& letter, const feed::Partition& partition);
+
 }  // namespace drumlin::app

@@ -115,11 +115,12 @@ PlanReport plan_models(Session& session, const ModelSet& set, KnownTables& table
       report.diagnostics.append_range(planned.diagnostics);
     }
   };
-  // One transaction is quicker, but other writers of the state must not wait for a warehouse.
+  // One transaction is quicker, but other writers of the state must not wait for a warehouse. A
+  // proposal that is lost is made again.
   if (session.offline()) {
     session.store().connection().transact(plan_all);
   } else {
-    plan_all();
+    session.store().connection().without_waiting(plan_all);
   }
   return report;
 }
