@@ -10,12 +10,15 @@ import subprocess
 from collections.abc import Callable
 from pathlib import Path
 
-from bench import drift, ingest, planning, scd, sql
+from bench import drift, ingest, planning, scd, service, shapes, sql, topics
 from bench.measure import HEADING, ROOT, SIZES, Bench
 
 JOBS: dict[str, Callable[[Bench], None]] = {
     "ingest": ingest.job,
     "drift": drift.job,
+    "kafka": topics.job,
+    "service": service.job,
+    "shapes": shapes.job,
     "scd": scd.job,
     "planning": planning.job,
     "tpcds": sql.tpcds,
