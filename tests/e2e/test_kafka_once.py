@@ -69,7 +69,7 @@ def test_two_processes_share_a_topic_and_meet_a_new_field_at_once(topics, feed, 
         eventually(lambda: topics.committed() == 500)
     assert ids(feed) == list(range(500))
     assert feed.select("count(tier), count(_extra)") == [(200, 0)]
-    added = [entry for entry in drumlin.json("history")["entries"] if "tier" in str(entry)]
+    added = [entry for entry in drumlin.json("history")["entries"] if "tier" in str(entry).lower()]
     assert [entry["event"] for entry in added] == ["applied"]
     logs = [log.read_text() for log in drumlin.folder.glob("feed-*.log")]
     assert len(logs) == 2 and not any("loaded 0 rows" in log for log in logs)
