@@ -204,3 +204,23 @@ def test_a_failing_feed_is_tried_again_and_stops_no_other(feed):
         eventually(lambda: count(feed) == 2)
         feed.warehouse.sql(f"DROP VIEW {broken}")
         eventually(lambda: count(feed, broken) == 2)
+
+
+@pytest.mark.engines("postgres")
+def test_replicas_share_a_topic_whose_schema_was_registered_with_one(feed, topics):
+    topics.create(partitions=2)
+    topics.declare()
+    schema = {"type": "record", "name": "R", "fields": [{"name": "id", "type": "long"}]}
+    with serving(feed.drumlin) as first, serving(feed.drumlin) as second:
+        path = f"/registry/subjects/{topics.name}-value/versions"
+        number = first.json("POST", path, {"schema": json.dumps(schema)})["id"]
+        # A zero byte, the schema's id, and Avro's zig-zag integer.
+        messages = [b"\0" + number.to_bytes(4) + bytes([2 * value]) for value in range(40)]
+        eventually(lambda: topics.members() == 2)
+        topics.send(messages[:20])
+        eventually(lambda: count(feed) >= 20)
+        assert first.stop() == 0
+        topics.send(messages[20:])
+        eventually(lambda: count(feed) >= 40)
+        assert second.json("GET", "/api/v1/feeds")["feeds"][0]["running"]
+    assert feed.select("id", "ORDER BY id") == [(value,) for value in range(40)]
