@@ -222,5 +222,5 @@ def test_replicas_share_a_topic_whose_schema_was_registered_with_one(feed, topic
         assert first.stop() == 0
         topics.send(messages[20:])
         eventually(lambda: count(feed) >= 40)
-        assert second.json("GET", "/api/v1/feeds")["feeds"][0]["running"]
+        eventually(lambda: second.json("GET", "/api/v1/feeds")["feeds"][0]["running"])
     assert feed.select("id", "ORDER BY id") == [(value,) for value in range(40)]

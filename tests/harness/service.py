@@ -73,7 +73,7 @@ class Service:
         data: Any = json.dumps(body) if isinstance(body, dict | list) else body
         try:
             encoded = data.encode() if isinstance(data, str) else data
-            connection.request(method, path, encoded, sent | (headers or {}))
+            connection.request(method, path, encoded, {**sent, **(headers or {})})
             answer = connection.getresponse()
             return Answer(answer.status, answer.headers, answer.read().decode(errors="replace"))
         finally:
@@ -107,7 +107,7 @@ def serving(
         process = subprocess.Popen(
             drumlin.command("serve", "--listen", "127.0.0.1:0", "--log", "json", *arguments),
             cwd=drumlin.folder,
-            env=os.environ | {"DRUMLIN_TOKEN": token} | (env or {}),
+            env={**os.environ, "DRUMLIN_TOKEN": token, **(env or {})},
             stdout=subprocess.PIPE,
             stderr=log,
             text=True,

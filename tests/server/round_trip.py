@@ -86,7 +86,8 @@ def protobuf():
     from grpc_tools import protoc
 
     texts = {
-        "common/money.proto": 'syntax = "proto3"; package common; message Money { int64 cents = 1; }',
+        "common/money.proto": """syntax = "proto3"; package common;
+            message Money { int64 cents = 1; }""",
         "deal.proto": """syntax = "proto3"; import "common/money.proto";
             import "google/protobuf/timestamp.proto"; message Other { string note = 1; }
             message Deal { common.Money worth = 1; google.protobuf.Timestamp at = 2;
