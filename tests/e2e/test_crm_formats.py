@@ -379,6 +379,7 @@ def test_airbyte_messages_follow_their_catalogue(feed, drumlin):
         record({"id": 2, "_ab_cdc_deleted_at": "2024-01-03T00:00:00Z"}),
         {"type": "LOG", "log": {"level": "WARN", "message": "rate limit"}},
         {"type": "TRACE", "trace": {"type": "ERROR", "error": {"message": "timed out"}}},
+        record({"id": 3}) | {"type": "RECORD "},
         state,
     ]
     done = drumlin(
@@ -389,7 +390,7 @@ def test_airbyte_messages_follow_their_catalogue(feed, drumlin):
     )
     assert json.loads(done.stdout) == state
     assert "feed.source-said" in done.stderr
-    assert codes(feed) == ["feed.source-failed"]
+    assert codes(feed) == ["feed.source-failed", "feed.bad-message"]
     assert rows_of(feed, "id", "seen", "_airbyte_meta") == [
         {"id": 1, "seen": datetime(2024, 1, 1), "_airbyte_meta": meta}
     ]

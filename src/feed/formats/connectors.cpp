@@ -59,7 +59,9 @@ class Connector : public Format {
                         .at = instant_of(read_at)});
   }
 
-  static void warn_of_type(std::string_view type, RecordBuilder& out) {
+  static void pass_over(const JsonObject& message, std::string_view type, RecordBuilder& out) {
+    if (message.has("record"))
+      throw bad_message("the message has a record, and its type is not RECORD");
     out.warn("feed.not-loaded",
              fmt::format("messages of the type '{}' are not loaded", first_characters(type, 80)));
   }
@@ -99,7 +101,7 @@ class Singer final : public Connector {
     } else if (type.empty()) {
       throw bad_message("the line is not a Singer message: it has no type");
     } else {
-      warn_of_type(type, out);
+      pass_over(message, type, out);
     }
   }
 };
@@ -131,7 +133,7 @@ class Airbyte final : public Connector {
     } else if (type.empty()) {
       throw bad_message("the line is not an Airbyte message: it has no type");
     } else {
-      warn_of_type(type, out);
+      pass_over(message, type, out);
     }
   }
 
