@@ -159,17 +159,21 @@ def test_salesforce_and_hubspot_responses(drumlin, warehouse, corpus):
         "--table",
         f"{warehouse.schema}.{{stream}}",
     )
-    assert rows_of(Feed(drumlin, warehouse, "contact"), "Id", "LastName", "MailingStreet") == [
+    assert rows_of(Feed(drumlin, warehouse, "Contact"), "Id", "LastName", "MailingStreet") == [
         {"Id": "003ak00000IiFInAAN", "LastName": "Youngest"},
         {"Id": "003bm000016htgPAAQ", "MailingStreet": "1235 wildwood St"},
     ]
-    [account] = rows_of(Feed(drumlin, warehouse, "account"), "Name", "CreatedDate")
+    [account] = rows_of(Feed(drumlin, warehouse, "Account"), "Name", "CreatedDate")
     assert account == {"Name": "Acme", "CreatedDate": datetime(2024, 4, 9, 20, 19, 25)}
 
     # A query that did not select Id gives rows with no key.
     leads, page = Feed(drumlin, warehouse, "leads"), samples / "salesforce/read-list-leads.json"
     leads.ingest(page, "--format", "salesforce", *options)
-    assert_holds(leads, parse(page.read_text())["records"])
+    records = parse(page.read_text())["records"]
+    for record in records:
+        address = record.pop("Address", None) or {}
+        record.update({part[0].upper() + part[1:]: value for part, value in address.items()})
+    assert_holds(leads, records)
 
     page = samples / "hubspot/read/objects-api/contacts-response.json"
     feed = Feed(drumlin, warehouse, "people")
