@@ -79,7 +79,7 @@ def test_logical_types_are_exact(feed):
     assert moment(row["made"]) == dt.datetime(9999, 12, 31, 23, 59, 59, 999000)
     assert parse(row["doc"]) == {"a": [Decimal("1.5"), None]}
     assert parse(row["days"]) == ["1970-01-01", None]
-    assert feed.select("count(_extra)") == [(0,)]
+    assert feed.select("_extra") == [(None,)]
 
 
 @pytest.mark.engines("duckdb")

@@ -129,7 +129,12 @@ def test_the_target_ends_equal_to_a_source_that_drifts_while_drumlin_is_killed(
             finally:
                 process.kill()
 
-    with kafka.debezium(source.schema):
+    # Otherwise Kafka's converter writes a column's default in place of NULL.
+    converter = {
+        "value.converter": "org.apache.kafka.connect.json.JsonConverter",
+        "value.converter.replace.null.with.default": "false",
+    }
+    with kafka.debezium(source.schema, converter):
         leads.sql("UPDATE {t} SET fax = 'old' WHERE id < 9")
         run_until(300)
         for statements in alterations:

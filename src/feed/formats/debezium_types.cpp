@@ -50,11 +50,16 @@ constexpr auto logicals = std::to_array<Logical>({
     {"io.debezium.time.IsoTimestamp", Kind::zone_letter, TypeKind::timestamp, 6},
 });
 
-// How Postgres's infinities reach Debezium, whatever the unit.
-constexpr int64_t last_timestamp = 9'223'372'036'825'200'000;
-constexpr int64_t first_timestamp = -9'223'372'036'832'400'000;
-constexpr int64_t last_date = -2'147'472'692;
-constexpr int64_t first_date = -2'147'472'691;
+// Postgres's infinities reach Debezium as numbers beyond any that its dates and timestamps give.
+// Which ones depends on the release, and some releases let the last date wrap around.
+std::string_view infinity_of(int64_t ticks, bool is_date) {
+  constexpr int64_t last_date = 2'145'042'905;
+  constexpr int64_t wrapped_date = -2'147'472'692;
+  constexpr int64_t last_timestamp = 9'223'372'036'825'200'000;
+  const int64_t limit = is_date ? last_date + 1 : last_timestamp;
+  if (ticks >= limit || (is_date && ticks == wrapped_date)) return "infinity";
+  return ticks <= -limit ? "-infinity" : "";
+}
 
 const Logical* logical_of(const Json& node) {
   const auto* found = std::ranges::find(logicals, node["name"].text(), &Logical::name);
@@ -214,8 +219,8 @@ Value ConnectValues::moment(const ConnectEncoding& encoding, const Value& value)
   if (error != std::errc() || end != value.text.end()) return value;
 
   const bool is_date = encoding.kind == Kind::date;
-  if (ticks == (is_date ? last_date : last_timestamp)) return {ValueKind::text, "infinity"};
-  if (ticks == (is_date ? first_date : first_timestamp)) return {ValueKind::text, "-infinity"};
+  if (const std::string_view word = infinity_of(ticks, is_date); !word.empty())
+    return {ValueKind::text, word};
   scratch_.clear();
   contract::JsonWriter writer(scratch_);
   if (encoding.kind == Kind::time) {
