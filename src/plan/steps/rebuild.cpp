@@ -121,7 +121,13 @@ void carry_back(const Rebuild& rebuild, std::span<const Edit> edits, const Table
                             fingerprint(writer, quoted(key, writer.dialect)), repeated);
   }
   Step step{.title = "on a rollback, carry the rows written since over to " + name.name};
-  if (ddl.can_look_up(original)) step.undo = {change(ddl.delete_rows(original, replaced))};
+  if (ddl.can_look_up(original)) {
+    // Even a mutation that finds nothing must wait for the table's merges.
+    step.undo = {
+        {.sql = ddl.delete_rows(original, replaced),
+         .unless = fmt::format("SELECT CASE WHEN count(*) = 0 THEN 1 ELSE 0 END FROM {}\nWHERE {}",
+                               writer.dialect.quote(name), replaced)}};
+  }
   step.undo.push_back(insert_missing(writer, original, rows, rows.columns));
   writer.add(std::move(step));
 }
