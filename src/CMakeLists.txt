@@ -12,7 +12,7 @@ drumlin_layer(contract SEES batch
   USES nlohmann_json::nlohmann_json simdjson::simdjson Snappy::snappy ZLIB::ZLIB zstd::libzstd_shared)
 drumlin_layer(feed SEES contract dialect driver
   USES AdbcDriverManager::adbc_driver_manager_shared ${ICONV_LIBRARY} simdjson::simdjson ZLIB::ZLIB
-       zstd::libzstd_shared PkgConfig::rdkafka)
+       zstd::libzstd_shared PkgConfig::rdkafka nlohmann_json::nlohmann_json)
 drumlin_layer(plan SEES dialect)
 drumlin_layer(warehouse SEES dialect driver USES simdjson::simdjson)
 drumlin_layer(state SEES contract plan driver USES nlohmann_json::nlohmann_json)

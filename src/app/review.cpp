@@ -1,6 +1,7 @@
 #include "app/review.h"
 
 #include "app/feed/ingest.h"
+#include "app/feed/unfolded_view.h"
 #include "migrate/proposals.h"
 
 namespace drumlin::app {
@@ -11,6 +12,14 @@ ApplyReport apply(Session& session, std::string_view plan_id) {
   const state::StoredPlan stored = session.store().find(plan_id);
   if (stored.status == state::Status::applied) report.unparked = unpark(session, stored.plan.table);
   return report;
+}
+
+migrate::Rollback roll_back(Session& session, std::string_view plan_id, bool dry_run,
+                            std::string_view comment) {
+  migrate::Rollback done;
+  const auto run = [&] { done = session.reconciler().rollback(plan_id, dry_run, comment); };
+  dry_run ? run() : without_unfolded_view(session, session.store().find(plan_id).plan.table, run);
+  return done;
 }
 
 StatusReport status(Session& session) {

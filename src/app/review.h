@@ -20,6 +20,10 @@ struct ApplyReport {
 
 ApplyReport apply(Session& session, std::string_view plan_id);
 
+/// See Reconciler::rollback. It also sees to a feed's unfolded view.
+migrate::Rollback roll_back(Session& session, std::string_view plan_id, bool dry_run,
+                            std::string_view comment);
+
 struct StatusReport {
   std::string environment;
   /// What waits or is under way, oldest first.

@@ -53,6 +53,11 @@ struct Ingest {
         ->option_text("MODE")
         ->check(CLI::IsMember(project::mode_names()));
     add_format_options(command, settings);
+    command.add_flag("--unfold", settings.shape.unfold, "Keep a view of nested and parked values");
+    command
+        .add_option("--max-columns", settings.shape.max_columns, "Park new fields past N columns")
+        ->option_text("N")
+        ->check(CLI::Range(size_t{1}, FeedShape::most_columns));
     for (CLI::Option* option : command.get_options()) {
       if (!std::ranges::contains(others, option)) option->excludes(named);
     }

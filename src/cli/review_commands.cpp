@@ -75,8 +75,7 @@ struct Rollback {
     if (context.server)
       return run_remotely(
           context, {"POST", plan_path(decision.plan.id, "rollback"), decision.comment, dry_run});
-    context.show(
-        context.session().reconciler().rollback(decision.plan.id, dry_run, decision.comment));
+    context.show(app::roll_back(context.session(), decision.plan.id, dry_run, decision.comment));
     return Exit::done;
   }
 };

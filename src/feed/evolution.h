@@ -9,36 +9,42 @@
 #include <vector>
 
 #include "dialect/dialect.h"
+#include "feed/column_names.h"
 #include "feed/routing.h"
-#include "feed/target.h"
+#include "feed/targeting.h"
 #include "schema/need.h"
 
 namespace drumlin::feed {
 
-/// No field gets a new column in a table that has this many.
-constexpr size_t max_columns = 1000;
-
-/// What must be remembered of a field between runs.
-struct FieldColumn {
-  std::string column;
-  TextUse text_use = TextUse::text;
-  /// The type asked for, while the table lacks the column.
-  std::optional<Type> awaited;
-
-  bool operator==(const FieldColumn&) const = default;
+/// A field's type, as its source or the feed's settings declare it.
+struct DeclaredColumn {
+  std::string field;
+  Type type;
+  /// The type is news, so a column that does not hold it is to change.
+  bool changed = false;
+  /// The user chose it: values that do not fit are parked, and ask for nothing.
+  bool pinned = false;
 };
-
-using FieldColumns = std::map<std::string, FieldColumn>;
 
 class Evolution {
  public:
   /// `base` has the table, the origin and any columns that the writer wants for itself.
   Evolution(const Dialect& dialect, Need base, std::vector<std::string> key, FieldColumns fields,
-            std::optional<Table> live);
+            std::optional<Table> live, Guidance guidance = {});
 
   /// A new object whenever the table or the fields' columns have changed.
   const std::shared_ptr<const Target>& target() const { return target_; }
   const FieldColumns& fields() const { return fields_; }
+  /// The table as the warehouse has it. The target's also shows the feed's own defaults.
+  const std::optional<Table>& live() const { return live_; }
+  const Guidance& guidance() const { return guidance_; }
+  void guide(Guidance guidance);
+
+  /// Gives the fields columns of these types, whether or not they have values. Call it before
+  /// observe(), oldest schema first. `reason` says who declares them.
+  void declare(std::span<const DeclaredColumn> columns, std::string_view reason);
+  /// Asks that the field's column take NULL.
+  void ask_for_null(const std::string& field, std::string reason);
 
   /// Takes in what a routing to the current target found. Reasons name `file`, whose chunk began at
   /// `first_line`.
@@ -63,17 +69,34 @@ class Evolution {
     std::string reason;
   };
 
-  bool name_fields(std::span<const Finding> findings);
+  /// A field that has no column's name yet.
+  struct Newcomer {
+    /// None if it has only been null.
+    std::optional<TextUse> text_use;
+    /// The heaviest get the last columns below the cap.
+    int64_t weight = 0;
+  };
+
+  ColumnNames column_names() const;
+  bool name_fields(const std::map<std::string, Newcomer>& unnamed);
+  void name_renamed_fields();
   void await_column(FieldColumn& field, const Evidence& evidence);
-  void wish_for(const Column& column, const Evidence& evidence, const std::string& reason);
+  void await_declared(const DeclaredColumn& declared, const std::string& reason);
+  void wish_declared(const Column& column, const Type& type, const std::string& reason);
+  void wish_for(const Destination& destination, const Evidence& evidence,
+                const std::string& reason);
+  std::vector<Rename> renames() const;
   std::optional<Type> merged(const std::optional<Type>& asked, const Type& needed) const;
   NeededColumn needed(const Destination& destination);
-  Destination destination_for(const Column& column, TextUse text_use) const;
 
   const Dialect& dialect_;
   Need base_;
   std::vector<std::string> key_;
   FieldColumns fields_;
+  Guidance guidance_;
+  std::optional<Table> live_;
+  /// By field: its latest declaration.
+  std::map<std::string, DeclaredColumn> declared_;
   /// The fields whose columns are awaited, in the order in which they came, with a reason each.
   std::vector<std::pair<std::string, std::string>> awaited_;
   /// By column.

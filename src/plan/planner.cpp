@@ -9,6 +9,7 @@
 #include <set>
 
 #include "base/digest.h"
+#include "dialect/views.h"
 #include "plan/diff.h"
 
 namespace drumlin::plan {
@@ -271,7 +272,15 @@ class Planner {
 
   std::string identify(const Plan& plan) const {
     std::string text = fingerprint(plan);
-    for (const std::string& sql : ddl(plan)) put(text, sql);
+    // A feed's own view changes with its records, and that must not void an approval.
+    const std::string own_view = unfolded_view(plan.table, dialect_).name;
+    for (const Step& step : plan.steps) {
+      std::vector<Action> actions = step.actions;
+      std::erase_if(actions, [&](const Action& action) {
+        return action.kind == Action::Kind::attached && action.sql.contains(own_view);
+      });
+      for (const std::string& sql : statements(actions)) put(text, sql);
+    }
     for (const Change& change : plan.changes) {
       const Column* column =
           situation_.live ? dialect_.find_column(*situation_.live, change.column) : nullptr;

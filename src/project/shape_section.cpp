@@ -13,9 +13,6 @@
 namespace drumlin::project {
 namespace {
 
-// Postgres allows 1,600, and counts those that were dropped.
-constexpr int64_t most_columns = 1500;
-
 void for_each_key(Section& feed, std::string_view table,
                   const std::function<void(Section&, const std::string&)>& read) {
   feed.section(table, [&](Section& section) {
@@ -80,8 +77,9 @@ FeedShape read_shape(Section& feed, std::span<const std::string> key) {
   shape.promote = feed.texts("promote").value_or(Texts());
   shape.unfold = feed.flag("unfold").value_or(false) || !shape.computed.empty();
   const int64_t cap = feed.count("max_columns").value_or(FeedShape::usual_max_columns);
-  if (cap < 1 || cap > most_columns) {
-    throw feed.bad_value("max_columns", fmt::format("must be from 1 to {}", most_columns));
+  if (cap < 1 || std::cmp_greater(cap, FeedShape::most_columns)) {
+    throw feed.bad_value("max_columns",
+                         fmt::format("must be from 1 to {}", FeedShape::most_columns));
   }
   shape.max_columns = static_cast<size_t>(cap);
 

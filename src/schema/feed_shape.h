@@ -25,6 +25,8 @@ struct FieldDefault {
 
 struct FeedShape {
   static constexpr size_t usual_max_columns = 1000;
+  /// Postgres allows 1,600, and counts those that were dropped.
+  static constexpr size_t most_columns = 1500;
 
   /// By a field's old name: its last one. The other settings go by the last.
   std::map<std::string, std::string> renames;

@@ -5,15 +5,9 @@ import random
 from decimal import Decimal
 
 import pytest
-from harness.feeds import Feed, parse, to_json, without_nulls
+from harness.feeds import Feed, comparable, kinds, parse, to_json, without_nulls
 
 LOCAL = ("duckdb", "postgres", "clickhouse")
-
-
-def kinds(plans):
-    return sorted(
-        (change["kind"], change["column"].lower()) for plan in plans for change in plan["changes"]
-    )
 
 
 def test_a_renamed_field_leaves_the_old_column_its_data(feed):
@@ -163,6 +157,48 @@ def test_random_drift_loses_no_value(feed, key):
             expected[record["id"]] = expected.get(record["id"], {}) | record
         feed.load(*records, key=key)
     feed.assert_holds(list(expected.values()))
+
+
+@pytest.mark.parametrize("key", ["", "id"])
+def test_random_renames_and_verdicts_lose_no_value(feed, drumlin, key):
+    rng = random.Random(f"verdicts {feed.warehouse.engine} {key}")
+    choices = ["boolean", "integer", "money", "text", "nested"]
+    usual = {name: rng.choice(choices) for name in ["alpha", "beta", "gamma", "delta", "omega"]}
+    sent, joined = [], {}
+    for day in range(4):
+        records = []
+        for at in range(25):
+            record = {"id": rng.randrange(30) if key else day * 25 + at}
+            for name, kind in usual.items():
+                kinds_now = [kind, "null", rng.choice(choices)]
+                record[name] = random_value(rng, rng.choices(kinds_now, [90, 6, 4])[0])
+            records.append(record)
+        sent += records
+        for plan in feed.load(*records, key=key)["waiting"]:
+            change = plan["changes"][0]
+            if change["kind"] == "convert_column":
+                continue
+            if day > 1 and rng.random() < 0.3:
+                drumlin("reject", plan["id"])
+                continue
+            feed.release(plan)
+            if change["kind"] == "rename_column":
+                joined[change["from"].lower()] = change["to"].lower()
+        renamed, dropped = rng.sample(sorted(usual), 2)
+        usual[f"{renamed}_new"] = usual.pop(renamed)
+        if day == 1:
+            del usual[dropped]
+
+    def present_name(name):
+        return present_name(joined[name]) if name in joined else name
+
+    assert joined
+    last = {(it["id"], present_name(name)): (name, it[name]) for it in sent for name in it}
+    rows = {values["id"]: (values, parked) for values, parked in feed.rows()}
+    for (at, present), (name, value) in last.items():
+        values, parked = rows[at]
+        found = parked[name] if name in parked else values.get(present)
+        assert comparable(found) == comparable(value), (at, name, values, parked)
 
 
 @pytest.mark.engines(*LOCAL)

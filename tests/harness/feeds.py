@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+import textwrap
 from contextlib import closing
 from decimal import Decimal
 from typing import Any
@@ -39,6 +40,12 @@ def without_nulls(record: Record) -> Any:
     return comparable({name: value for name, value in record.items() if value is not None})
 
 
+def kinds(plans: list[Record]) -> list[tuple[str, str]]:
+    """The kind and the column of each change."""
+    changes = (change for plan in plans for change in plan["changes"])
+    return sorted((change["kind"], (change["column"] or "").lower()) for change in changes)
+
+
 class Feed:
     """One table, and the commands that feed it."""
 
@@ -47,18 +54,27 @@ class Feed:
         self.warehouse = warehouse
         self.table = f"{warehouse.schema}.{name}"  # type: ignore[attr-defined]
         self.files = 0
+        self.declared = False
 
     def create(self, columns: str, storage: str = "{storage}") -> None:
         self.warehouse.ddl(f"CREATE TABLE {self.table} ({columns}){storage}")
 
-    def ingest(self, *arguments: object, status: int = 0) -> Any:
+    def declare(self, settings: str) -> None:
+        """From now on, `load` runs a feed of drumlin.toml that has these settings."""
+        self.declared = True
+        head = f'[feed.crm]\nfiles = "day*.jsonl"\ntable = "{self.table}"\n'
+        self.drumlin.write("drumlin.toml", head + textwrap.dedent(settings))
+
+    def ingest(self, *arguments: object, status: int | None = 0) -> Any:
         return self.drumlin.json("ingest", *arguments, "--table", self.table, status=status)
 
-    def load(self, *records: Record | str, key: str = "", status: int = 0) -> Any:
+    def load(self, *records: Record | str, key: str = "", status: int | None = 0) -> Any:
         """Ingests the records, or lines, as a new file."""
         self.files += 1
         lines = [line if isinstance(line, str) else to_json(line) for line in records]
         path = self.drumlin.write(f"day{self.files}.jsonl", "\n".join([*lines, ""]).encode())
+        if self.declared:
+            return self.drumlin.json("ingest", "--feed", "crm", "--until-idle", status=status)
         return self.ingest(path.name, *(["--key", key] if key else []), status=status)
 
     def release(self, plan: Record) -> None:
@@ -85,9 +101,10 @@ class Feed:
         for field, column, use, awaited in self.state(
             "field, column_name, text_use, awaited", "drumlin_fields", "field"
         ):
-            if not awaited:
-                kind = types.get(column) or types[column.lower()]
-                is_text = any(word in kind.lower() for word in ("char", "text", "string"))
+            kind = types.get(column) or types.get(column.lower())
+            if kind and not awaited:
+                words = ("char", "text", "string", "date", "time", "uuid")
+                is_text = any(word in kind.lower() for word in words)
                 fields.append((unquote(field), f'"{column}"', kind, is_text and use != "json"))
         fields.append(("", "_extra", "json" if "_extra" in types else "", False))
         cells = [self.as_text(column, kind) if kind else "NULL" for _, column, kind, _ in fields]

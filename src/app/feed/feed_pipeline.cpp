@@ -12,6 +12,7 @@
 #include "app/regression.h"
 #include "base/text.h"
 #include "feed/memory.h"
+#include "feed/renames.h"
 
 namespace drumlin::app {
 namespace {
@@ -25,7 +26,7 @@ constexpr std::chrono::seconds longest_hold{2};
 // The records of one line or message stay together.
 std::vector<Part> within_limit(const Haul& haul, const feed::Records& records, Part whole) {
   const size_t most =
-      max_batch_cells / std::clamp<size_t>(records.fields.size(), 1, feed::max_columns);
+      max_batch_cells / std::clamp<size_t>(records.fields.size(), 1, FeedShape::usual_max_columns);
   std::vector<Part> parts;
   for (size_t at = most; at < whole.records.size(); at += most) {
     size_t place = haul.place_of(whole.records[at]);
@@ -99,6 +100,8 @@ struct FeedPipeline::Worker {
   feed::Records records;
   /// Of the part that is being loaded.
   std::optional<feed::Routing> routing;
+  /// Its records, if renames may have changed them.
+  std::vector<feed::Record> renamed;
   /// Made when it first writes outside its turn.
   std::unique_ptr<Warehouse> connection;
 };
@@ -319,21 +322,36 @@ void FeedPipeline::settle(Worker& worker, FeedTable& table, const Part& part) {
   std::optional<feed::Routing>& routing = worker.routing;
   const std::string origin = origin_of(worker.haul, *intake_);
   const int64_t first_line = worker.haul.chunk.first_line;
+  Sighting sighting{worker.records, part.records, origin, first_line};
+  const auto follow_renames = [&] {
+    const feed::Target& now = *table.target();
+    if (now.renamed.empty() && now.twins.empty()) return;
+    const bool first = sighting.part.data() == part.records.data();
+    if (first) worker.renamed.assign_range(part.records);
+    sighting.part = worker.renamed;
+    if (feed::follow_renames(worker.records, worker.renamed, now) || first) routing.reset();
+  };
+  follow_renames();
+  table.declare(sighting);
   if (!part.records.empty()) check_key(table, worker.records);
   bool lacks_columns =
       !part.records.empty() && table.target()->table &&
       load::lacks_writer_columns(session_.dialect(), *table.target()->table, table.keeping());
-  do {
+  for (bool reviewed = false;
+       !reviewed || routing->target() != table.target() || table.has_news();) {
+    follow_renames();
     if (!routing || routing->target() != table.target())
-      routing.emplace(worker.records, part.records, table.target(), table.keeping().mode);
+      routing.emplace(worker.records, sighting.part, table.target(), table.keeping().mode);
     table.observe(*routing, origin, first_line);
-    if (routing->target() == table.target() &&
-        (std::exchange(lacks_columns, false) || table.evolution().has_news())) {
+    if (routing->target() != table.target()) continue;
+    if (std::exchange(lacks_columns, false) || table.has_news()) {
       const std::scoped_lock alone(writing_);
       table.reconcile();
+    } else if (!std::exchange(reviewed, true)) {
+      table.review(sighting, *routing);
     }
-  } while (routing->target() != table.target() || table.evolution().has_news());
-  table.record_version({worker.records, part.records, origin, first_line});
+  }
+  table.record(sighting);
 
   const feed::Target& target = *table.target();
   for (const feed::Destination& destination : target.destinations) {

@@ -72,7 +72,8 @@ feed::FieldColumns FeedTable::stored_fields() {
 void FeedTable::start_from(std::optional<Table> live) {
   evolution_.emplace(session_.dialect(), load::writer_need(session_.dialect(), name_, keeping_),
                      keeping_.mode == FeedMode::append ? std::vector<std::string>() : key_, saved_,
-                     std::move(live));
+                     std::move(live), drift_.guidance());
+  drift_.start_over();
 }
 
 void FeedTable::expect_records(const std::vector<std::string>& declared_key) {
@@ -119,6 +120,7 @@ void FeedTable::open(bool adopt) {
     // Once the table is made again, nothing would tell that its marks are those of the old one.
     if (!writer.empty()) offsets();
     state_.forget_fields();
+    drift_.forget();
     saved_.clear();
     return start_from(std::nullopt);
   }
@@ -152,12 +154,15 @@ void FeedTable::hold() {
   lease_.emplace(session_.store().lease(name_));
   lease_changed_ = steady_clock::now();
   session_.reconciler().recover();
+  drift_.reload();
   feed::FieldColumns fields = stored_fields();
   std::optional<Table> live = session_.warehouse().describe_table(name_);
   if (fields != saved_ || !same_shape(live_, live)) {
     saved_ = std::move(fields);
     live_ = std::move(live);
     start_from(live_);
+  } else {
+    evolution_->guide(drift_.guidance());
   }
   open(false);
 }
@@ -203,6 +208,25 @@ void FeedTable::save_fields() {
   state_.save(changed);
 }
 
+void FeedTable::declare(const Sighting& sighting) {
+  versions_.note(drift_.declare(*evolution_, sighting));
+}
+
+void FeedTable::review(const Sighting& sighting, const feed::Routing& routing) {
+  suspicions_ = drift_.review(*evolution_, sighting, routing);
+}
+
+void FeedTable::record(const Sighting& sighting) {
+  if (sighting.part.empty()) return;
+  warnings_.append_range(versions_.record(*evolution_, sighting, drift_.departed(*evolution_)));
+  drift_.save();
+  refresh_view();
+}
+
+void FeedTable::refresh_view() {
+  if (auto failure = drift_.refresh_view(*evolution_)) warnings_.push_back(std::move(*failure));
+}
+
 void FeedTable::observe(const feed::Routing& routing, std::string_view file, int64_t first_line) {
   evolution_->observe(routing, file, first_line);
   versions_.note(routing.findings());
@@ -211,6 +235,13 @@ void FeedTable::observe(const feed::Routing& routing, std::string_view file, int
 
 void FeedTable::reconcile() {
   apply_approved();
+  for (plan::Suspicion& suspicion : std::exchange(suspicions_, {})) {
+    Need need = load::writer_need(session_.dialect(), name_, keeping_);
+    take_in(
+        session_.reconciler().reconcile({.need = {.table = name_, .origin = std::move(need.origin)},
+                                         .suspicion = std::move(suspicion)},
+                                        live_));
+  }
   plan::Request request{.need = evolution_->take_need()};
   request.need.storage = load::writer_storage(session_.dialect(), keeping_, request.need.key);
   take_in(session_.reconciler().reconcile(request));
@@ -233,6 +264,7 @@ void FeedTable::take_in(migrate::Outcome outcome) {
   if (outcome.live) log_->claim(session_.store().id());
   live_ = std::move(outcome.live);
   evolution_->set_table(live_);
+  evolution_->guide(drift_.guidance());
   save_fields();
 }
 
@@ -266,8 +298,10 @@ void FeedTable::require_place(const feed::Routing& routing) {
                        .message = fmt::format("{} {}, so the load stopped before them",
                                               to_string(name_), problem)};
     const std::vector<plan::Plan> plans = waiting_plans(session_, name_);
-    if (!warnings_.empty()) {
-      stopped.evidence = warnings_.back().message;
+    const auto refused =
+        std::ranges::find_last(warnings_, "feed.change-not-applied", &Diagnostic::code);
+    if (!refused.empty()) {
+      stopped.evidence = refused.front().message;
     } else if (!plans.empty()) {
       stopped.next_step =
           fmt::format("run `drumlin approve {}`, then load again", plans.front().id);

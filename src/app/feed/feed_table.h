@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "app/feed/drift_keeper.h"
 #include "app/feed/feed_versions.h"
 #include "app/session.h"
 #include "feed/erased_keys.h"
@@ -58,12 +59,20 @@ class FeedTable {
   /// in its way, if one waits.
   std::optional<std::string> ask_for_batch_column();
 
+  /// Takes in what the records' schemas and the feed's settings declare.
+  void declare(const Sighting& sighting);
   /// Takes in what a routing found, and stores the names of new fields.
   void observe(const feed::Routing& routing, std::string_view file, int64_t first_line);
   /// Asks for what the feed wants, and applies what may be. Nothing may be writing meanwhile.
   void reconcile();
-  /// Once the table has all that it can get for the records: tells the registry of a change.
-  void record_version(const Sighting& sighting) { versions_.record(*evolution_, sighting); }
+  /// Once the table has all that it can get for the records: looks for renames, removals and nested
+  /// changes, which the next reconcile() proposes.
+  void review(const Sighting& sighting, const feed::Routing& routing);
+  /// Whether there is anything for reconcile() to ask for.
+  bool has_news() const { return evolution_->has_news() || !suspicions_.empty(); }
+  /// After that: tells the state and the registry what has changed.
+  void record(const Sighting& sighting);
+  void refresh_view();
   /// Throws feed.no-place if the routing cannot be written.
   void require_place(const feed::Routing& routing);
 
@@ -95,7 +104,9 @@ class FeedTable {
   state::Erasures erasures_{session_.store(), session_.dialect().name_key(name_)};
   feed::ErasedKeys erased_;
   int64_t erased_revision_ = 0;
-  FeedVersions versions_{session_, name_};
+  FeedVersions versions_{session_, name_, settings_};
+  DriftKeeper drift_{session_, name_, settings_};
+  std::vector<plan::Suspicion> suspicions_;
   feed::FieldColumns saved_;
   /// As the catalogue last described it.
   std::optional<Table> live_;

@@ -4,8 +4,11 @@
 
 #include <algorithm>
 #include <array>
+#include <ranges>
 #include <set>
+#include <utility>
 
+#include "app/monitor/account.h"
 #include "app/registry/registry.h"
 #include "base/text.h"
 #include "contract/json.h"
@@ -30,14 +33,6 @@ std::string masked(const feed::Records& records, const feed::Record& record) {
   return json + "}";
 }
 
-std::string sample_of(const Sighting& sighting, const feed::Record& record, project::Samples mode) {
-  if (mode == project::Samples::none) return "";
-  std::string sample = mode == project::Samples::whole && record.raw.size() <= max_sample_bytes
-                           ? std::string(trim(record.raw))
-                           : masked(sighting.records, record);
-  return sample.size() <= max_sample_bytes ? sample : "";
-}
-
 }  // namespace
 
 void FeedVersions::note(std::span<const feed::Finding> findings) {
@@ -52,9 +47,10 @@ void FeedVersions::note(const migrate::Outcome& outcome) {
 }
 
 void FeedVersions::note(const plan::Plan& plan) {
-  plan_ids_.push_back(plan.id);
+  std::set<std::string>& columns = plans_[plan.id];
   std::set<std::string_view> changed;
   for (const plan::Change& change : plan.changes) {
+    columns.insert(change.kind == "rename_column" ? change.to : change.column);
     if (change.kind != "allow_null") changed.insert(change.column);
   }
   const bool creates = std::ranges::contains(plan.changes, "create_table", &plan::Change::kind);
@@ -77,6 +73,7 @@ std::vector<Field> FeedVersions::snapshot(const feed::Evolution& evolution,
   for (const auto& [name, field] : evolution.fields()) {
     if (field.awaited && !known.contains(name)) fields.push_back({name, *field.awaited});
   }
+  std::erase_if(fields, [&](const Field& field) { return departed_.contains(field.name); });
   for (Field& field : fields) {
     const auto named = evolution.fields().find(field.name);
     if (named != evolution.fields().end() && asked_.contains(named->second.column)) {
@@ -86,15 +83,88 @@ std::vector<Field> FeedVersions::snapshot(const feed::Evolution& evolution,
   return fields;
 }
 
-void FeedVersions::record(const feed::Evolution& evolution, const Sighting& sighting) {
-  const std::map<std::string, uint32_t> lines = std::exchange(lines_, {});
-  if (sighting.part.empty() || (plan_ids_.empty() && recorded_target_ == evolution.target()))
-    return;
-  recorded_target_ = evolution.target();
+state::Trigger FeedVersions::trigger(const Sighting& sighting, const feed::Record& record) const {
+  const project::Samples mode = session_.config().registry.samples;
+  std::string sample;
+  if (mode == project::Samples::whole && record.raw.size() <= max_sample_bytes) {
+    sample = exclusion_.redact(trim(record.raw));
+  }
+  // A message in a binary format is no text to keep.
+  if (mode != project::Samples::none && !sample.starts_with('{')) {
+    sample = masked(sighting.records, record);
+  }
+  return {fmt::format("{}:{}", printable(sighting.file), sighting.first_line + record.line),
+          sample.size() <= max_sample_bytes ? sample : ""};
+}
 
+// The first record in which one of the fields found no place. If there is none, the change shows
+// in what the records lack or declare, and the last one has that.
+const feed::Record& FeedVersions::first_with(const Sighting& sighting,
+                                             const std::set<std::string>& fields) const {
+  uint32_t line = UINT32_MAX;
+  for (const std::string& field : fields) {
+    if (lines_.contains(field)) line = std::min(line, lines_.at(field));
+  }
+  const auto found = std::ranges::find(sighting.part, line, &feed::Record::line);
+  return found == sighting.part.end() ? sighting.part.back() : *found;
+}
+
+void FeedVersions::record_triggers(const feed::Evolution& evolution, const Sighting& sighting) {
+  state::DriftState state(session_.store());
+  for (const auto& [id, columns] : plans_) {
+    std::set<std::string> fields;
+    for (const auto& [name, field] : evolution.fields()) {
+      if (columns.contains(field.column) || columns.contains("")) fields.insert(name);
+    }
+    state.add_trigger(id, table_, trigger(sighting, first_with(sighting, fields)));
+  }
+}
+
+// The source has changed already, so a breach is recorded and not refused.
+state::SchemaVersion FeedVersions::add(std::string subject, const state::StoredSchema& schema,
+                                       const Sighting& sighting, const feed::Record& record,
+                                       bool checked) {
   Registry registry(session_);
-  state::SchemaVersion draft{.subject = printable(to_string(table_))};
-  std::optional<state::SchemaVersion> version = registry.state().version(draft.subject);
+  const Compatibility found =
+      checked ? registry.check(subject, schema, registry.level(subject)) : Compatibility();
+  state::Trigger why = trigger(sighting, record);
+  state::SchemaVersion draft{.subject = std::move(subject),
+                             .source = std::move(why.source),
+                             .sample = std::move(why.sample)};
+  draft.feed = settings_.name;
+  draft.account = account_of(settings_, sighting.records, record);
+  state::SchemaVersion version = registry.record(std::move(draft), schema);
+  if (found.objections.empty()) return version;
+  const std::string message =
+      fmt::format("version {} of {} breaks the level {}: {}", version.version, version.subject,
+                  to_string(found.level), to_string(found.objections.front()));
+  session_.store().record({.actor = session_.actor(),
+                           .event = "incompatible",
+                           .table = table_,
+                           .origin = {Origin::Kind::feed, to_string(table_)},
+                           .why = message});
+  warnings_.push_back({.code = "feed.incompatible-schema",
+                       .message = message,
+                       .next_step = "its records are loaded; check what else reads them",
+                       .severity = Severity::warning});
+  return version;
+}
+
+void FeedVersions::record_sources(const Sighting& sighting) {
+  for (const feed::DeclaredPtr& declared : unmet_) {
+    if (!declared->definition) continue;
+    const auto first = std::ranges::find_if(sighting.part, [&](const feed::Record& record) {
+      return record.schema != feed::no_index && sighting.records.schemas[record.schema] == declared;
+    });
+    add(printable(to_string(table_)) + "-source", {.definition = *declared->definition}, sighting,
+        first == sighting.part.end() ? sighting.part.back() : *first, true);
+  }
+}
+
+void FeedVersions::record_table(const feed::Evolution& evolution, const Sighting& sighting) {
+  Registry registry(session_);
+  const std::string subject = printable(to_string(table_));
+  std::optional<state::SchemaVersion> version = registry.state().version(subject);
   const auto before = version ? registry.read(*version)->fields() : contract::DeclaredFields();
   std::vector<Field> fields;
   fields.reserve(before.size());
@@ -103,32 +173,49 @@ void FeedVersions::record(const feed::Evolution& evolution, const Sighting& sigh
       .definition = {contract::Format::json_schema,
                      contract::json_schema::schema_of(snapshot(evolution, std::move(fields)))}};
 
-  const auto changes = contract::diff(before, contract::read_schema(schema.definition)->fields());
-  if (!changes.empty()) {
-    uint32_t line = UINT32_MAX;
-    for (const contract::FieldChange& change : changes) {
-      if (lines.contains(change.field)) line = std::min(line, lines.at(change.field));
-    }
-    const auto found = std::ranges::find(sighting.part, line, &feed::Record::line);
-    const feed::Record& record = found == sighting.part.end() ? sighting.part.front() : *found;
-    draft.source =
-        fmt::format("{}:{}", printable(sighting.file), sighting.first_line + record.line);
-    draft.sample = sample_of(sighting, record, session_.config().registry.samples);
-    version = registry.record(std::move(draft), schema);
+  std::set<std::string> changed;
+  for (contract::FieldChange& change :
+       contract::diff(before, contract::read_schema(schema.definition)->fields())) {
+    changed.insert(std::move(change.field));
   }
-  if (version && (!changes.empty() || !plan_ids_.empty())) {
-    // A version also waits for what earlier loads asked for.
-    for (const state::StoredPlan& stored : session_.store().current_plans(table_)) {
-      if (stored.plan.origin.kind == Origin::Kind::feed) plan_ids_.push_back(stored.plan.id);
-    }
-    std::erase_if(plan_ids_, [&](const std::string& id) {
-      const auto stored = session_.store().with_id(id);
-      return stored && stored->status == state::Status::superseded;
-    });
-    registry.state().set_plans(*version, table_, plan_ids_);
+  if (!changed.empty()) {
+    // An inferred type promises nothing, and a source's own schema is checked as it is.
+    const bool checked = std::ranges::any_of(
+        unmet_, [](const feed::DeclaredPtr& declared) { return !declared->definition; });
+    version = add(subject, schema, sighting, first_with(sighting, changed), checked);
   }
-  plan_ids_.clear();
-  asked_.clear();
+  if (!version || (changed.empty() && plans_.empty())) return;
+  std::vector<std::string> ids(std::from_range, std::views::keys(plans_));
+  // A version also waits for what earlier loads asked for.
+  for (const state::StoredPlan& stored : session_.store().current_plans(table_)) {
+    if (stored.plan.origin.kind == Origin::Kind::feed) ids.push_back(stored.plan.id);
+  }
+  // The table holds the records whatever comes of a suspicion.
+  std::erase_if(ids, [&](const std::string& id) {
+    const auto stored = session_.store().with_id(id);
+    return stored &&
+           (stored->status == state::Status::superseded || stored->plan.request.suspicion);
+  });
+  registry.state().set_plans(*version, table_, ids);
+}
+
+std::vector<Diagnostic> FeedVersions::record(const feed::Evolution& evolution,
+                                             const Sighting& sighting,
+                                             const std::set<std::string>& departed) {
+  const bool as_before = plans_.empty() && unmet_.empty() && departed_ == departed &&
+                         recorded_target_ == evolution.target();
+  if (!sighting.part.empty() && !as_before) {
+    recorded_target_ = evolution.target();
+    departed_ = departed;
+    record_triggers(evolution, sighting);
+    record_sources(sighting);
+    record_table(evolution, sighting);
+    unmet_.clear();
+    plans_.clear();
+    asked_.clear();
+  }
+  lines_.clear();
+  return std::exchange(warnings_, {});
 }
 
 }  // namespace drumlin::app

@@ -4,12 +4,15 @@
 
 #include "app/feed/feed_table.h"
 #include "app/feed/ingest.h"
+#include "feed/entries.h"
 #include "feed/extra.h"
 #include "load/feed/parked.h"
 #include "load/feed/stage.h"
 
 namespace drumlin::app {
 namespace {
+
+uint32_t field_of(const feed::Entry& entry) { return entry.field; }
 
 // One page of groups, with the parked values that fit a vacant column routed to it.
 struct Moves {
@@ -32,7 +35,8 @@ Moves moves_of(std::vector<load::ParkedGroup> page, const std::vector<Column>& c
     for (size_t at = record.first_entry; at < record.end_entry; ++at) {
       feed::Entry& entry = records.entries[at];
       const std::string& field = records.fields[entry.field];
-      const auto found = target->by_field.find(field);
+      const std::string& holder = feed::holder_of(*target, field);
+      const auto found = target->by_field.find(holder);
       if (found == target->by_field.end() || field == feed::repeated_member || entry.repeated)
         continue;
       const feed::Destination& to = target->destinations[found->second];
@@ -40,8 +44,18 @@ Moves moves_of(std::vector<load::ParkedGroup> page, const std::vector<Column>& c
       if (!columns.empty() &&
           (masked == columns.end() || group.vacant[masked - columns.begin()] == '0'))
         continue;
+      // It tells a join that is still to come which rows to leave alone.
+      const bool is_marker =
+          entry.kind == ValueKind::null &&
+          std::ranges::contains(std::views::values(target->twins), to.column.name);
+      const uint32_t moved_to = feed::add_field(records, holder);
+      // Of two values under a field's two names, the one under the present name moves.
+      if (is_marker || (moved_to != entry.field &&
+                        std::ranges::contains(records.entries_of(record), moved_to, field_of)))
+        continue;
       BatchColumn trial(to.column.name, to.column.type, to.column.nullable, 1);
       entry.held = store(trial, 0, entry.value(), to.rules) != Misfit::none;
+      if (!entry.held) entry.field = moved_to;
       values += entry.held ? 0 : group.rows;
     }
     if (values == 0) continue;
@@ -58,7 +72,8 @@ Moves moves_of(std::vector<load::ParkedGroup> page, const std::vector<Column>& c
 int64_t unpark(Session& session, const TableName& table) {
   if (state::FeedState(session.store(), session.dialect().name_key(table)).fields().empty())
     return 0;
-  const FeedTable leased(session, table, {});
+  FeedTable leased(session, table, {});
+  leased.refresh_view();
   feed::Target target = *leased.target();
   if (!target.table || !target.extra) return 0;
   // The rows exist, so they lack nothing that a new one must have.

@@ -6,8 +6,10 @@
 #include <utility>
 
 #include "base/overloaded.h"
+#include "dialect/types.h"
 #include "plan/steps/writer.h"
 #include "schema/defaults.h"
+#include "schema/fit.h"
 
 namespace drumlin::plan {
 namespace {
@@ -75,6 +77,18 @@ std::string referrers(const Edit& edit, const Site& site) {
   return names;
 }
 
+// The new name's column was typed from its own values, which may be narrower than the old one's.
+// Where no type holds both, the fraction wins, and the values are checked.
+std::optional<WidenColumn> room_for(const JoinColumns& columns, const Site& site) {
+  const Types& types = site.dialect.types();
+  const Type& old = columns.from.type;
+  const Type& now = columns.to.type;
+  if (types.holds(now, old) || is_fixed(columns.to, site)) return std::nullopt;
+  auto wider = join(now, old).and_then([&](const Type& both) { return types.storable(both); });
+  if (!wider && old.is_number() && now.is_number() && old.scale > now.scale) wider = old;
+  return wider.transform([&](const Type& type) { return WidenColumn{columns.to, type}; });
+}
+
 void write(Writer& writer, const Edit& edit, Route route) {
   std::visit(
       Overloaded{
@@ -93,7 +107,12 @@ void write(Writer& writer, const Edit& edit, Route route) {
           [&](const RetireColumn& it) { retire_column(writer, it.kept); },
           [&](const Statement& it) { run_statement(writer, it); },
           [](const CloseKeys&) {},
-          [&](const JoinColumns& it) { join_columns(writer, it); },
+          [&](const JoinColumns& it) {
+            if (const auto widen = room_for(it, writer.site)) {
+              write(writer, *widen, widening_route(*widen, writer.site));
+            }
+            join_columns(writer, {it.from, writer.column(it.to.name), it.cleared});
+          },
           [](const Notice&) {},
           [](const Obstacle&) {},
       },

@@ -70,8 +70,8 @@ Response rollback(Request& request) {
   app::Session& session = request.session();
   const plan::Plan plan = session.store().find(request.parameter("id")).plan;
   if (!dry_run) plan::require_steward(session.policy(), plan.table, session.actor());
-  return show_as_asked(
-      request, {session.reconciler().rollback(plan.id, dry_run, text_member(body, "comment"))});
+  return show_as_asked(request,
+                       {app::roll_back(session, plan.id, dry_run, text_member(body, "comment"))});
 }
 
 Response retire(Request& request) {

@@ -1,0 +1,83 @@
+#include "feed/renames.h"
+
+#include <algorithm>
+#include <ranges>
+#include <string>
+#include <vector>
+
+#include "feed/entries.h"
+
+namespace drumlin::feed {
+namespace {
+
+bool has_field(std::span<const Entry> entries, uint32_t field, bool held) {
+  return std::ranges::any_of(
+      entries, [&](const Entry& entry) { return entry.field == field && entry.held == held; });
+}
+
+bool rename(Records& records, std::span<Record> part, uint32_t from, uint32_t to) {
+  bool changed = false;
+  for (Record& record : part) {
+    const auto entries = std::span(records.entries)
+                             .subspan(record.first_entry, record.end_entry - record.first_entry);
+    const auto old = std::ranges::find_if(entries, [&](const Entry& entry) {
+      return entry.field == from && !entry.repeated && !entry.held;
+    });
+    if (old == entries.end()) continue;
+    changed = true;
+    const auto other = std::ranges::find_if(entries, [&](const Entry& entry) {
+      return entry.field == to && !entry.repeated && !entry.held;
+    });
+    if (other == entries.end()) {
+      old->field = to;
+    } else if (other->kind == ValueKind::null || old->kind == ValueKind::null ||
+               (old->kind == other->kind && old->value().text == other->value().text)) {
+      // They do not disagree, so one entry will do.
+      if (other->kind == ValueKind::null) set_value(*other, old->value());
+      std::shift_left(old, entries.end(), 1);
+      --record.end_entry;
+    } else {
+      old->held = true;
+    }
+  }
+  return changed;
+}
+
+bool mark_nulls(Records& records, std::span<Record> part, uint32_t field) {
+  bool changed = false;
+  for (Record& record : part) {
+    const std::span<const Entry> entries = records.entries_of(record);
+    const auto is_null = [&](const Entry& entry) {
+      return entry.field == field && entry.kind == ValueKind::null && !entry.repeated;
+    };
+    if (std::ranges::none_of(entries, is_null) || has_field(entries, field, true)) continue;
+    const std::vector<Entry> copy(entries.begin(), entries.end());
+    record.first_entry = static_cast<uint32_t>(records.entries.size());
+    records.entries.append_range(copy);
+    records.entries.push_back(entry_of(field, {}, true));
+    record.end_entry = static_cast<uint32_t>(records.entries.size());
+    changed = true;
+  }
+  return changed;
+}
+
+}  // namespace
+
+bool follow_renames(Records& records, std::span<Record> part, const Target& target) {
+  bool changed = false;
+  for (const auto& [from, to] : target.renamed) {
+    const uint32_t old = find_field(records, from);
+    if (old != no_index) changed |= rename(records, part, old, add_field(records, to));
+  }
+  if (target.key.empty() || !target.extra) return changed;
+  for (const std::string& column : std::views::values(target.twins)) {
+    const auto found = std::ranges::find_if(
+        target.destinations, [&](const Destination& it) { return it.column.name == column; });
+    if (found == target.destinations.end() || !found->field) continue;
+    const uint32_t field = find_field(records, *found->field);
+    if (field != no_index) changed |= mark_nulls(records, part, field);
+  }
+  return changed;
+}
+
+}  // namespace drumlin::feed

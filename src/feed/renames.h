@@ -1,0 +1,19 @@
+// Sending the values of a renamed field to one column, under whichever name they come.
+#pragma once
+
+#include <span>
+
+#include "feed/records.h"
+#include "feed/target.h"
+
+namespace drumlin::feed {
+
+/// Gives the part's entries the fields that the target wants them under, and says whether that
+/// changed any. Call it before routing; a second call does nothing. Routings of the records that
+/// were made earlier must not be used again if it did.
+///
+/// A record that has a field under two names keeps the other value parked. While a rename waits, a
+/// keyed record's null under the new name is parked too, so that the join does not fill that row.
+bool follow_renames(Records& records, std::span<Record> part, const Target& target);
+
+}  // namespace drumlin::feed
