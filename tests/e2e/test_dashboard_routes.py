@@ -45,6 +45,7 @@ def test_a_plan_has_its_columns_record_and_lineage(drumlin, feed, warehouse):
         assert review["actions"] == ["approve", "reject", "rehearse"]
         assert review["trigger"]["source"].endswith("day2.jsonl:2")
         assert '"n":"<text>"' in review["trigger"]["sample"]
+        assert review["trigger"]["fields"] == ["n"]
 
         viewer = service.new_token("watcher", "viewer")
         seen = service.json("GET", f"/api/v1/plans/{plan}/review", token=viewer)

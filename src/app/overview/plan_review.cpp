@@ -2,11 +2,14 @@
 
 #include <algorithm>
 #include <functional>
+#include <set>
 #include <utility>
 
 #include "app/overview/queue.h"
 #include "migrate/proposals.h"
 #include "state/activity.h"
+#include "state/drift.h"
+#include "state/feeds.h"
 
 namespace drumlin::app {
 namespace {
@@ -31,6 +34,24 @@ bool can_rehearse(const StoredPlan& stored) {
          !std::ranges::contains(plan.changes, "create_table", &plan::Change::kind);
 }
 
+std::optional<TriggeringRecord> trigger_of(Session& session, const plan::Plan& plan) {
+  std::optional<state::Trigger> trigger = state::DriftState(session.store()).trigger(plan.id);
+  if (!trigger) return std::nullopt;
+  const Dialect& dialect = session.dialect();
+  std::set<std::string> changed;
+  for (const plan::Change& change : plan.changes) {
+    changed.insert(dialect.name_key(change.column));
+    if (change.kind == "rename_column") changed.insert(dialect.name_key(change.to));
+  }
+  TriggeringRecord record{std::move(trigger->source), std::move(trigger->sample)};
+  for (state::StoredField& field :
+       state::FeedState(session.store(), dialect.name_key(plan.table)).fields()) {
+    if (changed.contains(dialect.name_key(field.column)))
+      record.fields.push_back(std::move(field.field));
+  }
+  return record;
+}
+
 }  // namespace
 
 bool can_roll_back(Session& session, const StoredPlan& stored) {
@@ -50,6 +71,7 @@ PlanReview review_plan(Session& session, std::string_view plan_id) {
       stored.problem = std::move(wait);
   }
 
+  review.trigger = trigger_of(session, stored.plan);
   review.entries = state::Activity(store).entries_of_plan(stored.plan.id);
 
   const auto against = [&](Status decision) {
