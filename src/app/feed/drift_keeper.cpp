@@ -102,7 +102,7 @@ feed::Guidance DriftKeeper::guidance() {
   }
   bool any_removal = false;
   for (const auto& [field, habit] : habits_.fields) {
-    if (!habit.declared.empty() && habit.declared.back().starts_with("binary"))
+    if (!habit.declared.empty() && habit.declared.back().starts_with("bytes"))
       guidance.binary.insert(field);
     any_removal |= habit.asked == "removal";
   }
