@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "state/documents.h"
+#include "state/environment.h"
 #include "state/registry.h"
 #include "state/standing.h"
 
@@ -54,8 +55,8 @@ Activity::Activity(Store& store) : store_(store) {
   store.upgrade("activity", format);
   Standing standing(store);
   const auto unindexed = [&](int64_t limit) {
-    const auto last =
-        run("SELECT coalesce(max(number), 0) FROM drumlin_activity WHERE environment = $1", {});
+    const auto last = run_in(
+        store_, "SELECT coalesce(max(number), 0) FROM drumlin_activity WHERE environment = $1", {});
     return standing.entries_after(number(last.at(0).at(0)), limit);
   };
   while (!unindexed(1).empty()) {
@@ -65,47 +66,43 @@ Activity::Activity(Store& store) : store_(store) {
   }
 }
 
-// $1 is the environment.
-std::vector<Values> Activity::run(std::string_view sql, Values parameters) {
-  parameters.emplace(parameters.begin(), store_.environment());
-  return store_.connection().run(sql, parameters);
-}
-
 std::vector<Entry> Activity::select_entries(std::string_view rest, Values parameters) {
-  return entries_of(run(fmt::format("SELECT l.document, l.number, l.recorded_at FROM {}", rest),
-                        std::move(parameters)));
+  return entries_of(run_in(store_,
+                           fmt::format("SELECT l.document, l.number, l.recorded_at FROM {}", rest),
+                           std::move(parameters)));
 }
 
 void Activity::index(const Entry& entry) {
   const std::string table = to_string(entry.table);
   const bool routine = entry.event == "loaded" || entry.event == "rehearsed";
   const bool applied = entry.event == "applied";
-  run("INSERT INTO drumlin_activity VALUES ($1, $2, $3, $4, $5)",
-      {std::to_string(entry.number), table, entry.plan_id, routine ? "1" : "0"});
+  run_in(store_, "INSERT INTO drumlin_activity VALUES ($1, $2, $3, $4, $5)",
+         {std::to_string(entry.number), table, entry.plan_id, routine ? "1" : "0"});
   if (is_drumlins(entry.table.name)) return;
-  run(R"(INSERT INTO drumlin_activity_tables AS t VALUES ($1, $2, $3, $4)
+  run_in(store_, R"(INSERT INTO drumlin_activity_tables AS t VALUES ($1, $2, $3, $4)
 ON CONFLICT (environment, table_name) DO UPDATE SET changes = t.changes + excluded.changes,
   last_entry = CASE excluded.last_entry WHEN 0 THEN t.last_entry ELSE excluded.last_entry END)",
-      {table, std::to_string(applied ? entry.changes.size() : 0),
-       std::to_string(routine ? 0 : entry.number)});
+         {table, std::to_string(applied ? entry.changes.size() : 0),
+          std::to_string(routine ? 0 : entry.number)});
   if (!applied) return;
   ClassCounts counts{};
   count_by_class(entry.changes, counts);
   Values values{day_of(entry.at)};
   for (const int64_t count : counts) values.emplace_back(std::to_string(count));
-  run(R"(INSERT INTO drumlin_activity_days AS d VALUES ($1, $2, $3, $4, $5, $6)
+  run_in(store_, R"(INSERT INTO drumlin_activity_days AS d VALUES ($1, $2, $3, $4, $5, $6)
 ON CONFLICT (environment, day) DO UPDATE SET
   additive = d.additive + excluded.additive, widening = d.widening + excluded.widening,
   breaking = d.breaking + excluded.breaking, complex = d.complex + excluded.complex)",
-      std::move(values));
+         std::move(values));
 }
 
 std::vector<AppliedOnDay> Activity::applied_since(const std::string& day) {
   std::vector<AppliedOnDay> days;
   for (const Values& row :
-       run("SELECT day, additive, widening, breaking, complex FROM drumlin_activity_days "
-           "WHERE environment = $1 AND day >= $2 ORDER BY day",
-           {day})) {
+       run_in(store_,
+              "SELECT day, additive, widening, breaking, complex FROM drumlin_activity_days "
+              "WHERE environment = $1 AND day >= $2 ORDER BY day",
+              {day})) {
     days.push_back({*row[0], {number(row[1]), number(row[2]), number(row[3]), number(row[4])}});
   }
   return days;
@@ -113,10 +110,11 @@ std::vector<AppliedOnDay> Activity::applied_since(const std::string& day) {
 
 std::vector<TableActivity> Activity::select_tables(std::string_view rest, Values parameters) {
   std::vector<TableActivity> tables;
-  for (const Values& row : run(fmt::format("SELECT table_name, changes, last_entry FROM "
-                                           "drumlin_activity_tables WHERE environment = $1 {}",
-                                           rest),
-                               std::move(parameters))) {
+  for (const Values& row : run_in(store_,
+                                  fmt::format("SELECT table_name, changes, last_entry FROM "
+                                              "drumlin_activity_tables WHERE environment = $1 {}",
+                                              rest),
+                                  std::move(parameters))) {
     tables.push_back({*row[0], number(row[1]), number(row[2])});
   }
   return tables;
@@ -154,9 +152,10 @@ std::optional<Entry> Activity::entry(int64_t number) {
 
 std::vector<std::string> Activity::subjects(const std::string& table) {
   std::vector<std::string> subjects;
-  for (const Values& row : run("SELECT DISTINCT subject FROM drumlin_versions "
-                               "WHERE environment = $1 AND table_name = $2 ORDER BY subject",
-                               {table})) {
+  for (const Values& row : run_in(store_,
+                                  "SELECT DISTINCT subject FROM drumlin_versions "
+                                  "WHERE environment = $1 AND table_name = $2 ORDER BY subject",
+                                  {table})) {
     subjects.push_back(*row[0]);
   }
   return subjects;

@@ -64,7 +64,6 @@ class Activity {
   std::vector<std::string> subjects(const std::string& table);
 
  private:
-  std::vector<Values> run(std::string_view sql, Values parameters);
   std::vector<Entry> select_entries(std::string_view rest, Values parameters);
   std::vector<TableActivity> select_tables(std::string_view rest, Values parameters);
 

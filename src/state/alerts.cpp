@@ -9,6 +9,7 @@
 
 #include "base/digest.h"
 #include "state/documents.h"
+#include "state/environment.h"
 
 namespace drumlin::state {
 namespace {
@@ -39,16 +40,11 @@ std::string bit(bool value) { return value ? "1" : "0"; }
 
 Outbox::Outbox(Store& store) : store_(store) { store.upgrade("alerts", format); }
 
-// $1 is the environment.
-std::vector<Values> Outbox::run(std::string_view sql, Values parameters) {
-  parameters.emplace(parameters.begin(), store_.environment());
-  return store_.connection().run(sql, parameters);
-}
-
 std::vector<Alert> Outbox::select_alerts(std::string_view rest, Values parameters) {
   std::vector<Alert> alerts;
-  for (const Values& row :
-       run(fmt::format("SELECT cause, kind, pages, summary, details, table_name, plan_id, feed, id,"
+  for (const Values& row : run_in(
+           store_,
+           fmt::format("SELECT cause, kind, pages, summary, details, table_name, plan_id, feed, id,"
                        " raised_at, resolved_at FROM drumlin_alerts WHERE environment = $1 AND {}",
                        rest),
            std::move(parameters))) {
@@ -75,8 +71,9 @@ std::optional<Alert> Outbox::find(const std::string& id) {
 }
 
 std::optional<Instant> Outbox::last_resolved(const std::string& key) {
-  return run("SELECT max(resolved_at) FROM drumlin_alerts WHERE environment = $1 AND cause = $2",
-             {key})
+  return run_in(store_,
+                "SELECT max(resolved_at) FROM drumlin_alerts WHERE environment = $1 AND cause = $2",
+                {key})
       .at(0)
       .at(0)
       .and_then(parse_instant);
@@ -88,13 +85,14 @@ void Outbox::raise(const Alert& alert, const std::vector<Addressee>& addressees)
   const std::string id = random_id();
   const std::string now = format_instant(store_.now());
   store_.connection().transact([&] {
-    run("INSERT INTO drumlin_alerts VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, NULL)",
-        {id, alert.key, alert.kind, bit(alert.pages), alert.summary, encode(alert.details),
-         alert.table, alert.plan_id, alert.feed, now});
+    run_in(store_,
+           "INSERT INTO drumlin_alerts VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, NULL)",
+           {id, alert.key, alert.kind, bit(alert.pages), alert.summary, encode(alert.details),
+            alert.table, alert.plan_id, alert.feed, now});
     for (const Addressee& addressee : addressees) {
       const auto queue = [&](bool resolves, const char* status) {
-        run("INSERT INTO drumlin_deliveries VALUES ($1, $2, $3, $4, $5, 0, $6, $6, '')",
-            {id, addressee.receiver, bit(resolves), status, now});
+        run_in(store_, "INSERT INTO drumlin_deliveries VALUES ($1, $2, $3, $4, $5, 0, $6, $6, '')",
+               {id, addressee.receiver, bit(resolves), status, now});
       };
       queue(false, "pending");
       if (addressee.hears_of_end) queue(true, "held");
@@ -103,29 +101,32 @@ void Outbox::raise(const Alert& alert, const std::vector<Addressee>& addressees)
 }
 
 void Outbox::reword(const Alert& alert) {
-  run("UPDATE drumlin_alerts SET summary = $3, details = $4, plan_id = $5 "
-      "WHERE environment = $1 AND cause = $2 AND resolved_at IS NULL",
-      {alert.key, alert.summary, encode(alert.details), alert.plan_id});
+  run_in(store_,
+         "UPDATE drumlin_alerts SET summary = $3, details = $4, plan_id = $5 "
+         "WHERE environment = $1 AND cause = $2 AND resolved_at IS NULL",
+         {alert.key, alert.summary, encode(alert.details), alert.plan_id});
 }
 
 void Outbox::resolve(const std::string& id) {
   const Values parameters{id, format_instant(store_.now())};
   store_.connection().transact([&] {
-    run("UPDATE drumlin_alerts SET resolved_at = $3 WHERE environment = $1 AND id = $2",
-        parameters);
-    run("UPDATE drumlin_deliveries SET status = 'pending', queued_at = $3, due_at = $3 "
-        "WHERE environment = $1 AND alert_id = $2 AND status = 'held'",
-        parameters);
+    run_in(store_, "UPDATE drumlin_alerts SET resolved_at = $3 WHERE environment = $1 AND id = $2",
+           parameters);
+    run_in(store_,
+           "UPDATE drumlin_deliveries SET status = 'pending', queued_at = $3, due_at = $3 "
+           "WHERE environment = $1 AND alert_id = $2 AND status = 'held'",
+           parameters);
   });
 }
 
 std::vector<Delivery> Outbox::select_deliveries(std::string_view rest, Values parameters) {
   std::vector<Delivery> deliveries;
   for (const Values& row :
-       run(fmt::format("SELECT alert_id, receiver, resolves, status, attempts, due_at, problem "
-                       "FROM drumlin_deliveries d WHERE environment = $1 AND {}",
-                       rest),
-           std::move(parameters))) {
+       run_in(store_,
+              fmt::format("SELECT alert_id, receiver, resolves, status, attempts, due_at, problem "
+                          "FROM drumlin_deliveries d WHERE environment = $1 AND {}",
+                          rest),
+              std::move(parameters))) {
     deliveries.push_back({*row[0], *row[1], row[2] == "1", *row[3], std::stoi(*row[4]),
                           parse_instant(*row[5]).value_or(Instant{}), *row[6]});
   }
@@ -145,21 +146,24 @@ LIMIT 1)",
 }
 
 void Outbox::save(const Delivery& delivery) {
-  run("UPDATE drumlin_deliveries SET status = $5, attempts = $6, due_at = $7, problem = $8 "
-      "WHERE environment = $1 AND alert_id = $2 AND receiver = $3 AND resolves = $4",
-      {delivery.alert_id, delivery.receiver, bit(delivery.resolves), delivery.status,
-       std::to_string(delivery.attempts), format_instant(delivery.due_at), delivery.problem});
+  run_in(store_,
+         "UPDATE drumlin_deliveries SET status = $5, attempts = $6, due_at = $7, problem = $8 "
+         "WHERE environment = $1 AND alert_id = $2 AND receiver = $3 AND resolves = $4",
+         {delivery.alert_id, delivery.receiver, bit(delivery.resolves), delivery.status,
+          std::to_string(delivery.attempts), format_instant(delivery.due_at), delivery.problem});
 }
 
 void Outbox::postpone(const std::string& receiver, Instant until) {
-  run("UPDATE drumlin_deliveries SET due_at = $3 "
-      "WHERE environment = $1 AND status = 'pending' AND receiver = $2 AND due_at < $3",
-      {receiver, format_instant(until)});
+  run_in(store_,
+         "UPDATE drumlin_deliveries SET due_at = $3 "
+         "WHERE environment = $1 AND status = 'pending' AND receiver = $2 AND due_at < $3",
+         {receiver, format_instant(until)});
 }
 
 void Outbox::hurry() {
-  run("UPDATE drumlin_deliveries SET due_at = $2 WHERE environment = $1 AND status = 'pending'",
-      {format_instant(store_.now())});
+  run_in(store_,
+         "UPDATE drumlin_deliveries SET due_at = $2 WHERE environment = $1 AND status = 'pending'",
+         {format_instant(store_.now())});
 }
 
 std::vector<Delivery> Outbox::deliveries(const std::string& alert_id) {
@@ -169,7 +173,9 @@ std::vector<Delivery> Outbox::deliveries(const std::string& alert_id) {
 
 int64_t Outbox::count_pending() {
   return std::stoll(
-      *run("SELECT count(*) FROM drumlin_deliveries WHERE environment = $1 AND status = 'pending'",
+      *run_in(
+           store_,
+           "SELECT count(*) FROM drumlin_deliveries WHERE environment = $1 AND status = 'pending'",
            {})
            .at(0)
            .at(0));
@@ -178,13 +184,16 @@ int64_t Outbox::count_pending() {
 void Outbox::tidy() {
   const Values forgotten{format_instant(store_.now() - memory)};
   store_.connection().transact([&] {
-    run("UPDATE drumlin_deliveries SET status = 'dropped' "
-        "WHERE environment = $1 AND status = 'pending' AND queued_at < $2",
-        {format_instant(store_.now() - patience)});
-    run("DELETE FROM drumlin_deliveries WHERE environment = $1 AND alert_id IN "
-        "(SELECT id FROM drumlin_alerts WHERE environment = $1 AND resolved_at < $2)",
-        forgotten);
-    run("DELETE FROM drumlin_alerts WHERE environment = $1 AND resolved_at < $2", forgotten);
+    run_in(store_,
+           "UPDATE drumlin_deliveries SET status = 'dropped' "
+           "WHERE environment = $1 AND status = 'pending' AND queued_at < $2",
+           {format_instant(store_.now() - patience)});
+    run_in(store_,
+           "DELETE FROM drumlin_deliveries WHERE environment = $1 AND alert_id IN "
+           "(SELECT id FROM drumlin_alerts WHERE environment = $1 AND resolved_at < $2)",
+           forgotten);
+    run_in(store_, "DELETE FROM drumlin_alerts WHERE environment = $1 AND resolved_at < $2",
+           forgotten);
   });
 }
 

@@ -80,7 +80,6 @@ class Outbox {
   void tidy();
 
  private:
-  std::vector<Values> run(std::string_view sql, Values parameters);
   std::vector<Alert> select_alerts(std::string_view rest, Values parameters);
   std::vector<Delivery> select_deliveries(std::string_view rest, Values parameters);
 

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "state/documents.h"
+#include "state/environment.h"
 
 namespace drumlin::state {
 namespace {
@@ -31,8 +32,8 @@ Erasures::Erasures(Store& store, const TableName& table) : store_(store), table_
 }
 
 std::vector<Values> Erasures::run(std::string_view sql, Values parameters) {
-  parameters.insert(parameters.begin(), {store_.environment(), table_});
-  return store_.connection().run(sql, parameters);
+  parameters.emplace(parameters.begin(), table_);
+  return run_in(store_, sql, std::move(parameters));
 }
 
 Fields Erasures::key_fields() {

@@ -8,6 +8,7 @@
 
 #include "base/text.h"
 #include "driver/url.h"
+#include "state/environment.h"
 
 namespace drumlin::state {
 namespace {
@@ -42,8 +43,8 @@ FeedRuns::FeedRuns(Store& store, std::string feed) : store_(store), feed_(std::m
 }
 
 std::vector<Values> FeedRuns::run(std::string_view sql, Values parameters) {
-  parameters.insert(parameters.begin(), {store_.environment(), feed_});
-  return store_.connection().run(sql, parameters);
+  parameters.emplace(parameters.begin(), feed_);
+  return run_in(store_, sql, std::move(parameters));
 }
 
 void FeedRuns::update(std::string_view assignments, Values parameters) {

@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/digest.h"
+#include "state/environment.h"
 
 namespace drumlin::contract {
 
@@ -82,19 +83,13 @@ std::string_view to_string(Deployment deployment) {
 
 RegistryState::RegistryState(Store& store) : store_(store) { store.upgrade("registry", format); }
 
-// $1 is the environment.
-std::vector<Values> RegistryState::run(std::string_view sql, Values parameters) {
-  parameters.emplace(parameters.begin(), store_.environment());
-  return store_.connection().run(sql, parameters);
-}
-
 std::optional<int64_t> RegistryState::id_of(std::string_view identity) {
   return id_with(guid_of(identity));
 }
 
 std::optional<int64_t> RegistryState::id_with(const std::string& guid) {
   const auto rows =
-      run("SELECT id FROM drumlin_schemas WHERE environment = $1 AND guid = $2", {guid});
+      run_in(store_, "SELECT id FROM drumlin_schemas WHERE environment = $1 AND guid = $2", {guid});
   return rows.empty() ? std::nullopt : std::optional(std::stoll(*rows[0][0]));
 }
 
@@ -103,7 +98,9 @@ int64_t RegistryState::add_schema(const StoredSchema& schema, std::string_view i
   store_.connection().transact([&] {
     id = id_of(identity);
     if (id) return;
-    run("INSERT INTO drumlin_schemas VALUES ($1, (SELECT coalesce(max(id), 0) + 1 "
+    run_in(
+        store_,
+        "INSERT INTO drumlin_schemas VALUES ($1, (SELECT coalesce(max(id), 0) + 1 "
         "FROM drumlin_schemas WHERE environment = $1), $2, $3, $4, $5, $6)",
         {guid_of(identity), std::string(to_string(schema.definition.format)),
          schema.definition.text, encoded(schema.references), encoded(schema.definition.imports)});
@@ -113,10 +110,10 @@ int64_t RegistryState::add_schema(const StoredSchema& schema, std::string_view i
 }
 
 std::optional<StoredSchema> RegistryState::schema(int64_t id) {
-  const auto rows =
-      run("SELECT guid, format, body, imports, refs FROM drumlin_schemas "
-          "WHERE environment = $1 AND id = $2",
-          {std::to_string(id)});
+  const auto rows = run_in(store_,
+                           "SELECT guid, format, body, imports, refs FROM drumlin_schemas "
+                           "WHERE environment = $1 AND id = $2",
+                           {std::to_string(id)});
   if (rows.empty()) return std::nullopt;
   const Values& row = rows.front();
   return StoredSchema{
@@ -125,14 +122,17 @@ std::optional<StoredSchema> RegistryState::schema(int64_t id) {
 
 void RegistryState::add_version(const SchemaVersion& version) {
   store_.connection().transact([&] {
-    run("INSERT INTO drumlin_versions VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, NULL, $10, $11, "
+    run_in(
+        store_,
+        "INSERT INTO drumlin_versions VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, NULL, $10, $11, "
         "$12)",
         {version.subject, std::to_string(version.version), std::to_string(version.schema_id),
          format_instant(store_.now()), version.author, version.source, encoded(version.changes),
          version.sample, version.feed, version.account, version.counted ? "1" : "0"});
-    run("INSERT INTO drumlin_subjects VALUES ($1, $2, $3, NULL) "
-        "ON CONFLICT (environment, subject) DO UPDATE SET latest = excluded.latest",
-        key_of(version));
+    run_in(store_,
+           "INSERT INTO drumlin_subjects VALUES ($1, $2, $3, NULL) "
+           "ON CONFLICT (environment, subject) DO UPDATE SET latest = excluded.latest",
+           key_of(version));
   });
 }
 
@@ -148,7 +148,7 @@ std::vector<SchemaVersion> RegistryState::select_versions(std::string_view rest,
 FROM {})",
       is_unapplied, rest);
   std::vector<SchemaVersion> versions;
-  for (const Values& row : run(select, std::move(parameters))) {
+  for (const Values& row : run_in(store_, select, std::move(parameters))) {
     versions.push_back({.subject = *row[0],
                         .version = std::stoll(*row[1]),
                         .schema_id = std::stoll(*row[2]),
@@ -209,14 +209,16 @@ std::vector<SchemaVersion> RegistryState::uncounted(int64_t limit) {
 }
 
 void RegistryState::set_counted(const SchemaVersion& version) {
-  run(fmt::format("UPDATE drumlin_versions SET counted = 1 WHERE {}", is_version), key_of(version));
+  run_in(store_, fmt::format("UPDATE drumlin_versions SET counted = 1 WHERE {}", is_version),
+         key_of(version));
 }
 
 std::vector<std::string> RegistryState::subjects() {
   std::vector<std::string> names;
-  for (Values& row : run("SELECT subject FROM drumlin_subjects "
-                         "WHERE environment = $1 AND latest IS NOT NULL ORDER BY subject",
-                         {})) {
+  for (Values& row : run_in(store_,
+                            "SELECT subject FROM drumlin_subjects "
+                            "WHERE environment = $1 AND latest IS NOT NULL ORDER BY subject",
+                            {})) {
     names.push_back(std::move(*row[0]));
   }
   return names;
@@ -224,9 +226,10 @@ std::vector<std::string> RegistryState::subjects() {
 
 std::vector<int64_t> RegistryState::version_numbers(const std::string& subject) {
   std::vector<int64_t> numbers;
-  for (const Values& row : run("SELECT version FROM drumlin_versions "
-                               "WHERE environment = $1 AND subject = $2 ORDER BY version",
-                               {subject})) {
+  for (const Values& row : run_in(store_,
+                                  "SELECT version FROM drumlin_versions "
+                                  "WHERE environment = $1 AND subject = $2 ORDER BY version",
+                                  {subject})) {
     numbers.push_back(std::stoll(*row[0]));
   }
   return numbers;
@@ -235,9 +238,10 @@ std::vector<int64_t> RegistryState::version_numbers(const std::string& subject) 
 std::vector<Reference> RegistryState::holders(int64_t schema_id) {
   std::vector<Reference> found;
   for (const Values& row :
-       run("SELECT subject, version FROM drumlin_versions "
-           "WHERE environment = $1 AND schema_id = $2 ORDER BY subject, version",
-           {std::to_string(schema_id)})) {
+       run_in(store_,
+              "SELECT subject, version FROM drumlin_versions "
+              "WHERE environment = $1 AND schema_id = $2 ORDER BY subject, version",
+              {std::to_string(schema_id)})) {
     found.push_back({.subject = *row[0], .version = std::stoll(*row[1])});
   }
   return found;
@@ -246,14 +250,16 @@ std::vector<Reference> RegistryState::holders(int64_t schema_id) {
 void RegistryState::set_plans(const SchemaVersion& version, const TableName& table,
                               std::span<const std::string> plan_ids) {
   store_.connection().transact([&] {
-    run(fmt::format("UPDATE drumlin_versions SET table_name = $4 WHERE {}", is_version),
-        with(key_of(version), to_string(table)));
-    run(fmt::format("DELETE FROM drumlin_version_plans AS l WHERE {} AND {}", is_version,
-                    is_unapplied),
-        key_of(version));
+    run_in(store_, fmt::format("UPDATE drumlin_versions SET table_name = $4 WHERE {}", is_version),
+           with(key_of(version), to_string(table)));
+    run_in(store_,
+           fmt::format("DELETE FROM drumlin_version_plans AS l WHERE {} AND {}", is_version,
+                       is_unapplied),
+           key_of(version));
     for (const std::string& id : plan_ids) {
-      run("INSERT INTO drumlin_version_plans VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING",
-          with(key_of(version), id));
+      run_in(store_,
+             "INSERT INTO drumlin_version_plans VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING",
+             with(key_of(version), id));
     }
   });
 }
@@ -261,9 +267,10 @@ void RegistryState::set_plans(const SchemaVersion& version, const TableName& tab
 std::vector<std::string> RegistryState::plans(const SchemaVersion& version) {
   std::vector<std::string> ids;
   for (const Values& row :
-       run(fmt::format("SELECT plan_id FROM drumlin_version_plans WHERE {} ORDER BY plan_id",
-                       is_version),
-           key_of(version))) {
+       run_in(store_,
+              fmt::format("SELECT plan_id FROM drumlin_version_plans WHERE {} ORDER BY plan_id",
+                          is_version),
+              key_of(version))) {
     ids.push_back(*row[0]);
   }
   return ids;
@@ -271,14 +278,16 @@ std::vector<std::string> RegistryState::plans(const SchemaVersion& version) {
 
 std::optional<contract::Level> RegistryState::level(const std::string& subject) {
   const auto rows =
-      run("SELECT level FROM drumlin_subjects WHERE environment = $1 AND subject = $2", {subject});
+      run_in(store_, "SELECT level FROM drumlin_subjects WHERE environment = $1 AND subject = $2",
+             {subject});
   return rows.empty() ? std::nullopt : rows[0][0].and_then(contract::level_named);
 }
 
 void RegistryState::set_level(const std::string& subject, std::optional<contract::Level> level) {
-  run("INSERT INTO drumlin_subjects VALUES ($1, $2, NULL, $3) "
-      "ON CONFLICT (environment, subject) DO UPDATE SET level = excluded.level",
-      {subject, level ? Value(to_string(*level)) : std::nullopt});
+  run_in(store_,
+         "INSERT INTO drumlin_subjects VALUES ($1, $2, NULL, $3) "
+         "ON CONFLICT (environment, subject) DO UPDATE SET level = excluded.level",
+         {subject, level ? Value(to_string(*level)) : std::nullopt});
 }
 
 }  // namespace drumlin::state

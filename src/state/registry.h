@@ -105,7 +105,6 @@ class RegistryState {
   void set_level(const std::string& subject, std::optional<contract::Level> level);
 
  private:
-  std::vector<Values> run(std::string_view sql, Values parameters);
   std::vector<SchemaVersion> select_versions(std::string_view rest, Values parameters);
 
   Store& store_;

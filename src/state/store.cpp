@@ -11,6 +11,7 @@
 #include "base/interrupt.h"
 #include "base/text.h"
 #include "state/documents.h"
+#include "state/environment.h"
 
 namespace drumlin::state {
 namespace {
@@ -141,14 +142,14 @@ void Store::journal(const StoredPlan& stored) {
 }
 
 std::vector<StoredPlan> Store::select_plans(std::string_view condition, Values parameters) {
-  parameters.insert(parameters.begin(), environment_);
   std::vector<StoredPlan> plans;
-  for (const Values& row : connection_->run(
-           fmt::format("SELECT document, status, proposed_by, proposed_at, decided_by, ending, "
-                       "step, bucket, problem FROM drumlin_plans WHERE environment = $1 AND {} "
-                       "ORDER BY turn",
-                       condition),
-           parameters)) {
+  for (const Values& row :
+       run_in(*this,
+              fmt::format("SELECT document, status, proposed_by, proposed_at, decided_by, ending, "
+                          "step, bucket, problem FROM drumlin_plans WHERE environment = $1 AND {} "
+                          "ORDER BY turn",
+                          condition),
+              std::move(parameters))) {
     plans.push_back({.plan = decode<plan::Plan>(*row[0]),
                      .status = from_word<Status>(statuses, row[1]),
                      .proposed_by = *row[2],

@@ -6,6 +6,8 @@
 #include <array>
 #include <utility>
 
+#include "state/environment.h"
+
 namespace drumlin::state {
 namespace {
 
@@ -36,25 +38,20 @@ std::optional<Role> role_named(std::string_view name) {
 
 TokenState::TokenState(Store& store) : store_(store) { store.upgrade("tokens", format); }
 
-// $1 is the environment.
-std::vector<Values> TokenState::run(std::string_view sql, Values parameters) {
-  parameters.emplace(parameters.begin(), store_.environment());
-  return store_.connection().run(sql, parameters);
-}
-
 void TokenState::add(const Token& token) {
-  run("INSERT INTO drumlin_tokens VALUES ($1, $2, $3, $4, $5, $6, NULL)",
-      {token.hash, token.name, to_string(token.role), token.created_by,
-       format_instant(token.created_at)});
+  run_in(store_, "INSERT INTO drumlin_tokens VALUES ($1, $2, $3, $4, $5, $6, NULL)",
+         {token.hash, token.name, to_string(token.role), token.created_by,
+          format_instant(token.created_at)});
 }
 
 std::vector<Token> TokenState::select(std::string_view condition, Values parameters) {
   std::vector<Token> tokens;
   for (const Values& row :
-       run(fmt::format("SELECT name, role, hash, created_by, created_at, revoked_at "
-                       "FROM drumlin_tokens WHERE environment = $1 {}",
-                       condition),
-           std::move(parameters))) {
+       run_in(store_,
+              fmt::format("SELECT name, role, hash, created_by, created_at, revoked_at "
+                          "FROM drumlin_tokens WHERE environment = $1 {}",
+                          condition),
+              std::move(parameters))) {
     tokens.push_back({.name = *row[0],
                       .role = role_named(*row[1]).value_or(Role::viewer),
                       .hash = *row[2],
@@ -82,31 +79,31 @@ std::optional<Token> TokenState::named(const std::string& name) {
 }
 
 void TokenState::revoke(const Token& token) {
-  run("UPDATE drumlin_tokens SET revoked_at = $3 WHERE environment = $1 AND hash = $2",
-      {token.hash, token.revoked_at.transform(format_instant)});
+  run_in(store_, "UPDATE drumlin_tokens SET revoked_at = $3 WHERE environment = $1 AND hash = $2",
+         {token.hash, token.revoked_at.transform(format_instant)});
 }
 
 void TokenState::add_login(const Login& login) {
   store_.connection().transact([&] {
-    run("DELETE FROM drumlin_logins WHERE environment = $1 AND expires_at <= $2",
-        {format_instant(store_.now())});
-    run("INSERT INTO drumlin_logins VALUES ($1, $2, $3, $4, $5)",
-        {login.hash, login.token_name, login.proof, format_instant(login.expires_at)});
+    run_in(store_, "DELETE FROM drumlin_logins WHERE environment = $1 AND expires_at <= $2",
+           {format_instant(store_.now())});
+    run_in(store_, "INSERT INTO drumlin_logins VALUES ($1, $2, $3, $4, $5)",
+           {login.hash, login.token_name, login.proof, format_instant(login.expires_at)});
   });
 }
 
 std::optional<Login> TokenState::login(const std::string& hash) {
-  const auto rows =
-      run("SELECT token_name, proof, expires_at FROM drumlin_logins "
-          "WHERE environment = $1 AND hash = $2 AND expires_at > $3",
-          {hash, format_instant(store_.now())});
+  const auto rows = run_in(store_,
+                           "SELECT token_name, proof, expires_at FROM drumlin_logins "
+                           "WHERE environment = $1 AND hash = $2 AND expires_at > $3",
+                           {hash, format_instant(store_.now())});
   if (rows.empty()) return std::nullopt;
   const Values& row = rows.front();
   return Login{hash, *row[0], *row[1], parse_instant(*row[2]).value_or(Instant{})};
 }
 
 void TokenState::remove_login(const std::string& hash) {
-  run("DELETE FROM drumlin_logins WHERE environment = $1 AND hash = $2", {hash});
+  run_in(store_, "DELETE FROM drumlin_logins WHERE environment = $1 AND hash = $2", {hash});
 }
 
 }  // namespace drumlin::state

@@ -54,7 +54,6 @@ class TokenState {
   void remove_login(const std::string& hash);
 
  private:
-  std::vector<Values> run(std::string_view sql, Values parameters);
   std::vector<Token> select(std::string_view condition, Values parameters);
   std::optional<Token> live(std::string_view condition, const std::string& value);
 
