@@ -190,6 +190,7 @@ class Inbox::Queue {
         write(bodies.first(bodies.size() / 2));
         return write(bodies.subspan(bodies.size() / 2));
       }
+      if (error.code() != "feed.paused") note_problem(error.diagnostic());
       failure =
           std::make_exception_ptr(Error(error.diagnostic(), later ? Retry::may_help : Retry::no));
     } catch (...) {
@@ -197,6 +198,15 @@ class Inbox::Queue {
       failure = std::current_exception();
     }
     for (Body* body : bodies) body->failure = failure;
+  }
+
+  // Else only the senders would know, and a CRM gives up in silence. The next batch ends it.
+  void note_problem(const Diagnostic& problem) const {
+    try {
+      const std::unique_ptr<Session> session = session_.another();
+      state::FeedRuns(session->store(), settings_.name).set_problem(problem);
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the first failure is reported
+    }
   }
 
   const Session session_;
