@@ -20,13 +20,21 @@ driver::WebRequest request_for(const Context& context, const RemoteCall& call) {
                 "set DRUMLIN_TOKEN; `drumlin token create` makes one");
   }
   std::string_view server = *context.server;
+  // Given none, the library would choose http, and send the token in the clear.
+  if (!lower(server).starts_with("https://") && !lower(server).starts_with("http://")) {
+    throw Error("usage.bad-arguments", "--server needs an address with its scheme",
+                "write it like https://drumlin.example.com");
+  }
+  Json body = Json::object();
+  if (!call.comment.empty()) body["comment"] = call.comment;
+  if (call.dry_run) body["dry_run"] = true;
   if (server.ends_with('/')) server.remove_suffix(1);
   driver::WebRequest request{
       .method = call.method,
       .url = fmt::format("{}/api/v1{}{}text={}", server, call.path,
                          call.path.contains('?') ? '&' : '?', !context.json()),
       .headers = {"Authorization: Bearer " + token, "Content-Type: application/json"},
-      .body = present::document({{"comment", call.comment}, {"dry_run", call.dry_run}}),
+      .body = present::document(body),
       .service = "the Drumlin service",
       // A migration takes as long as it takes.
       .timeout = call.method == "GET" ? std::chrono::minutes(2) : std::chrono::minutes(0)};

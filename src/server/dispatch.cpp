@@ -12,6 +12,8 @@
 #include "driver/url.h"
 #include "server/failure.h"
 #include "server/guard.h"
+#include "server/inputs.h"
+#include "server/withhold.h"
 
 namespace drumlin::server {
 namespace {
@@ -104,8 +106,10 @@ Response dispatch(const Incoming& incoming, Service& service) {
     if (response.status < 500) return void(line.fields.emplace_back("code", problem.code));
     line = with_problem(std::move(line), problem);
     request.discard_session();
-    if (!request.caller.name.empty()) return;
-    problem = {problem.code, "the service has failed", "its log says why"};
+    withhold(request, problem);
+    if (request.caller.name.empty()) {
+      problem = {problem.code, "the service has failed", "its log says why"};
+    }
     response = failure(path, problem, retry);
   };
   try {
@@ -113,6 +117,7 @@ Response dispatch(const Incoming& incoming, Service& service) {
     route = &find_route(request, path);
     admit(request, *route);
     check_address(request);
+    require_described_input(request, *route);
     response = route->handler(request);
   } catch (const Error& error) {
     fail(error.retry());

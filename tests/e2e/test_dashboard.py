@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 from harness.browser import firefox
-from harness.service import serving
+from harness.service import eventually, serving
 from selenium.webdriver import ActionChains, Keys
 
 ROOT = Path(__file__).parents[2]
@@ -185,6 +185,17 @@ def test_a_feed_is_paused_resumed_and_replayed(browser, drumlin):
         browser.click("Replay")
         browser.click("Replay", "dialog")
         browser.sees("Replay loaded 0 rows")
+
+        browser.open(f"{service.url}/#/feeds")
+        browser.sees("Feeds", "h1")
+        browser.click("Replay")
+        browser.sees("every table", "dialog")
+        browser.click("Replay", "dialog")
+
+        def replays():
+            return [it["status"] for it in service.log("request") if "replay" in it["route"]]
+
+        assert eventually(lambda: replays()[1:]) == [200]
 
 
 def test_pages_say_what_is_missing_and_what_went_wrong(browser, drumlin):

@@ -166,6 +166,18 @@ def test_bad_input_is_named(service):
     assert service.call("POST", approve, in_chunks).failure == (413, "request.too-large")
 
 
+def test_input_that_a_route_does_not_take_is_refused(service):
+    ours = [(method, path) for method, path, _ in routes(service) if path.startswith("/api/v1/")]
+    ours.remove(("POST", "/api/v1/feeds/1/records"))
+    for method, path in ours:
+        answers = [service.call(method, path + "?dryrun=true")]
+        if method == "POST":
+            answers.append(service.call(method, path, {"dryrun": True}))
+        for answer in answers:
+            assert answer.failure == (400, "request.bad-input"), path
+            assert "'dryrun'" in answer.json["error"]["message"], path
+
+
 def test_a_body_past_the_limit_is_refused_before_it_is_sent(service):
     with connect(service) as client:
         client.sendall(b"POST /login HTTP/1.1\r\nContent-Length: 99999999999\r\n\r\n")

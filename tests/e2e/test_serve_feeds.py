@@ -88,6 +88,55 @@ def test_only_approvers_read_the_text_of_dead_letters(feed):
     assert "078-05" not in service.log_file.read_text()
 
 
+@pytest.mark.engines("postgres")
+def test_only_approvers_read_a_failure_that_quotes_a_value(feed):
+    check = "[[policy.assertion]]\nname = 'tel'\nsql = 'SELECT 1 FROM {table} WHERE tel::int < 0'"
+    files = f"[feed.drop]\nfiles = ['drop/*']\ntable = '{feed.table}'\n"
+    declare(feed, files + check)
+    with serving(feed.drumlin) as service:
+        tokens = {role: service.new_token(role, role) for role in ["producer", "approver"]}
+        service.json("POST", RECORDS, {"id": 1, "tel": "private-value"})
+        service.json("POST", RECORDS, {"id": 2, "tier": "gold"})
+        plan = service.json("GET", "/api/v1/status")["plans"][0]["id"]
+        feed.warehouse.sql(f"ALTER TABLE {feed.table} ADD CHECK (tel::int > 0) NOT VALID")
+        feed.drumlin.write("drop/a.jsonl", '{"id": 3, "tel": "private-value"}\n')
+        eventually(lambda: "private-value" in service.call("GET", "/api/v1/feeds").text)
+
+        values = {"id": plan, "name": feed.table, "subject": feed.table}
+        paths = [
+            path.format(**values)
+            + ("?text=true" if "'text'" in str(it["get"]["parameters"]) else "")
+            for path, it in service.json("GET", "/api/v1/openapi.json")["paths"].items()
+            if path.startswith(("/api/v1/", "/metrics")) and "get" in it
+        ]
+
+        def quoting(token):
+            answers = {path: service.call("GET", path, token=token) for path in paths}
+            record = {"id": 4, "tel": "private-value"}
+            answers[RECORDS] = service.call("POST", RECORDS, record, token)
+            return {path for path, answer in answers.items() if "private-value" in answer.text}
+
+        assert len(quoting(tokens["approver"])) >= 10
+        assert quoting(tokens["producer"]) == set()
+        told = service.json("GET", "/api/v1/status", token=tokens["producer"])
+        assert told["plans"][0]["problem"]["code"] == "migrate.rehearsal-failed"
+
+
+@pytest.mark.engines("postgres")
+def test_a_feed_whose_bodies_fail_is_shown_as_failing(feed):
+    declare(feed)
+    failing = 'drumlin_feed_failing{environment="dev",feed="leads"} 1'
+    with serving(feed.drumlin) as service:
+        service.json("POST", RECORDS, {"id": 1})
+        feed.warehouse.sql(f"ALTER TABLE {feed.table} ADD CHECK (id < 10)")
+        assert service.call("POST", RECORDS, {"id": 10}).status == 500
+        (listed,) = service.json("GET", "/api/v1/feeds")["feeds"]
+        assert listed["problem"]["code"] == "warehouse.statement-failed"
+        assert failing in service.call("GET", "/metrics").text
+        service.json("POST", RECORDS, {"id": 2})
+        eventually(lambda: failing not in service.call("GET", "/metrics").text)
+
+
 def signed(url, body, secret="shh", age=0):
     stamp = str(int((time.time() - age) * 1000))
     code = hmac.digest(secret.encode(), f"POST{url}{body}{stamp}".encode(), "sha256")

@@ -54,6 +54,8 @@ def test_an_approved_plan_is_applied_and_can_be_rolled_back(feed):
 
         rollback = f"/api/v1/plans/{plan}/rollback"
         assert service.json("POST", rollback, {"dry_run": True}, ana)["sql"]
+        for path, body in [(rollback, {"dryRun": True}), (rollback + "?dry_run=true", {})]:
+            assert service.call("POST", path, body, ana).failure == (400, "request.bad-input")
         assert status_of(service, plan) == "applied"
         service.json("POST", rollback, {}, ana)
         entries = service.json("GET", f"/api/v1/history?table={feed.table}")["entries"]
@@ -121,6 +123,8 @@ def test_the_command_line_reviews_through_a_server(feed, tmp_path_factory, monke
         remote("apply", plan, status=3)
         assert "server" in remote.error("run", status=2)["message"]
         assert list(remote.folder.iterdir()) == []
+        remote.options = ["--server", urlsplit(service.url).netloc]
+        assert "scheme" in remote.error("status", status=2)["message"]
         remote.options = ["--server", service.url + "/registry"]
         assert remote.error("status")["code"] == "service.not-drumlin"
 

@@ -12,6 +12,7 @@
 #include "project/feed_section.h"
 #include "server/hubspot.h"
 #include "server/route.h"
+#include "server/withhold.h"
 
 namespace drumlin::server {
 namespace {
@@ -42,7 +43,11 @@ Response push(Request& request) {
   return json(present::document({{"rows", pushed.rows}, {"dead_letters", pushed.dead_letters}}));
 }
 
-Response feeds(Request& request) { return json(to_json(app::list_feeds(request.session()))); }
+Response feeds(Request& request) {
+  std::vector<app::FeedStatus> all = app::list_feeds(request.session());
+  for (app::FeedStatus& feed : all) withhold(request, feed.problem);
+  return json(to_json(all));
+}
 
 template <bool Paused>
 Response set_paused(Request& request) {
@@ -56,7 +61,7 @@ Response letters(Request& request) {
       app::list_dead_letters(request.session(), {request.query("table"), request.query("feed")},
                              request.number("limit", 100, 1000));
   for (state::KeptLetter& letter : kept) {
-    if (request.caller.role < Role::approver) letter.why.evidence.clear();
+    if (!may_read_records(request)) letter.why.evidence.clear();
   }
   return json(to_json(kept));
 }
@@ -67,8 +72,6 @@ app::LetterChoice chosen_letters(Request& request) {
   if (std::string table = text_member(body, "table"); !table.empty())
     choice.table = std::move(table);
   if (std::string feed = text_member(body, "feed"); !feed.empty()) choice.feed = std::move(feed);
-  if (!choice.table && !choice.feed)
-    throw bad_input(R"(say whose letters, with "table" or "feed")");
   return choice;
 }
 
@@ -79,6 +82,9 @@ Response replay(Request& request) {
 
 Response discard(Request& request) {
   const app::LetterChoice choice = chosen_letters(request);
+  if (!choice.table && !choice.feed) {
+    throw bad_input(R"(say whose letters to discard, with "table" or "feed")");
+  }
   return json(to_json(present::Discarded{app::discard_dead_letters(request.session(), choice)}));
 }
 
@@ -126,7 +132,7 @@ Routes feed_routes() {
       {.method = "POST",
        .path = "/api/v1/dead-letters/replay",
        .role = Role::approver,
-       .summary = "Read a table's or a feed's dead letters again",
+       .summary = "Read dead letters again: a table's, a feed's or all",
        .body = choice,
        .answer = "Load",
        .handler = replay},

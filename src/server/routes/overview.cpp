@@ -8,6 +8,7 @@
 
 #include "present/overview_json.h"
 #include "server/route.h"
+#include "server/withhold.h"
 
 namespace drumlin::server {
 namespace {
@@ -35,8 +36,9 @@ app::PageRequest page_of(const Request& request) {
 
 Response queue(Request& request) {
   const auto lane = choice<app::Lane>(request, "lane", app::lane_names);
-  return json(
-      to_json(app::queue(request.session(), lane, page_of(request), request.query("feed"))));
+  app::Queue found = app::queue(request.session(), lane, page_of(request), request.query("feed"));
+  withhold(request, found.plans);
+  return json(to_json(found));
 }
 
 Response drift(Request& request) {
@@ -45,18 +47,24 @@ Response drift(Request& request) {
 
 Response tables(Request& request) {
   const auto order = choice<app::TableOrder>(request, "order", app::table_order_names);
-  return json(to_json(app::list_tables(request.session(), order, page_of(request))));
+  app::TableList list = app::list_tables(request.session(), order, page_of(request));
+  for (app::ListedTable& each : list.tables) withhold(request, each.last);
+  return json(to_json(list));
 }
 
 Response table(Request& request) {
-  return json(to_json(app::table_detail(request.session(), request.parameter("name"))));
+  app::TableDetail detail = app::table_detail(request.session(), request.parameter("name"));
+  withhold(request, detail.open);
+  return json(to_json(detail));
 }
 
 Response timeline(Request& request) {
-  return json(to_json(
+  app::Timeline page =
       app::timeline(request.session(), {request.query("table").value_or(""), request.flag("all"),
                                         request.number("before", INT64_MAX),
-                                        request.number("limit", usual_limit, most_in_a_page)})));
+                                        request.number("limit", usual_limit, most_in_a_page)});
+  for (app::TimelineEntry& each : page.entries) withhold(request, each.entry);
+  return json(to_json(page));
 }
 
 Response versions(Request& request) {
@@ -65,10 +73,11 @@ Response versions(Request& request) {
                                            request.number("limit", usual_limit, most_in_a_page))));
 }
 
-// A record is for those who may see dead letters' records too.
 Response review(Request& request) {
   app::PlanReview review = app::review_plan(request.session(), request.parameter("id"));
-  if (review.trigger && request.caller.role < Role::approver) review.trigger->sample.clear();
+  if (review.trigger && !may_read_records(request)) review.trigger->sample.clear();
+  withhold(request, review.stored);
+  withhold(request, review.entries);
   return json(to_json(review));
 }
 

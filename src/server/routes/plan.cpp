@@ -1,8 +1,11 @@
 // Routes for the life of a plan. Each answers what its command prints with --output json.
+#include <utility>
+
 #include "present/json.h"
 #include "present/json_parts.h"
 #include "server/route.h"
 #include "server/shown.h"
+#include "server/withhold.h"
 
 namespace drumlin::server {
 namespace {
@@ -17,19 +20,23 @@ Response show_as_asked(const Request& request, const Shown& shown) {
 }
 
 Response status(Request& request) {
-  return show_as_asked(request, {app::status(request.session())});
+  app::StatusReport report = app::status(request.session());
+  withhold(request, report.plans);
+  return show_as_asked(request, {std::move(report)});
 }
 
 Response history(Request& request) {
   const int64_t limit = request.number("limit", 100, 10'000);
-  return show_as_asked(
-      request, {present::Ledger{app::history(request.session(), request.query("table"), limit),
-                                request.flag("sql")}});
+  present::Ledger ledger{app::history(request.session(), request.query("table"), limit),
+                         request.flag("sql")};
+  withhold(request, ledger.entries);
+  return show_as_asked(request, {std::move(ledger)});
 }
 
 Response show(Request& request) {
-  return show_as_asked(
-      request, {app::PlanReport{{request.session().store().find(request.parameter("id"))}}});
+  app::PlanReport report{{request.session().store().find(request.parameter("id"))}};
+  withhold(request, report.plans);
+  return show_as_asked(request, {std::move(report)});
 }
 
 Response approve(Request& request) {

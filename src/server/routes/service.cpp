@@ -1,8 +1,18 @@
 // Routes about the service itself.
 #include "present/service_json.h"
 #include "server/openapi.h"
+#include "server/withhold.h"
 
 namespace drumlin::server {
+namespace {
+
+Response jobs(Request& request) {
+  std::vector<app::JobStatus> statuses = request.service().supervisor.statuses();
+  for (app::JobStatus& job : statuses) withhold(request, job.problem);
+  return json(present::to_json(statuses));
+}
+
+}  // namespace
 
 Routes service_routes() {
   return {
@@ -24,10 +34,7 @@ Routes service_routes() {
        .summary = "This replica's background work, and what of it is failing",
        .answer = R"({"jobs": [{"name": "string", "state": "string", "failures": "integer",
                      "problem": "Diagnostic|null"}]})",
-       .handler =
-           [](Request& request) {
-             return json(present::to_json(request.service().supervisor.statuses()));
-           }},
+       .handler = jobs},
   };
 }
 
