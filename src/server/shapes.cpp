@@ -63,7 +63,7 @@ constexpr auto shapes = std::to_array<NamedShape>({
       "kept_at": "string"})"},
     {"Load", R"({"table": "string|null", "feed": "string|null",
       "tables": [{"table": "string", "rows": "integer"}], "rows": "integer", "deleted": "integer",
-      "late": "integer", "paused": "boolean", "seconds": "number",
+      "late": "integer", "erased": "integer", "paused": "boolean", "seconds": "number",
       "files": [{"file": "string", "rows": "integer", "lines_skipped": "integer"}],
       "applied": ["PlanContent"], "waiting": ["PlanContent"], "values_parked": "integer",
       "parked": [{"field": "string", "values": "integer", "reason": "string", "file": "string",
