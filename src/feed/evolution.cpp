@@ -349,6 +349,8 @@ std::string Evolution::explain(const Finding& finding) const {
   }
   if (target_->renamed.contains(finding.field))
     return "the record has another value under the field's other name";
+  if (finding.kind == ValueKind::null && !target_->key.empty())
+    return "a null under what may be a field's new name";
   if (fields_.contains(finding.field)) return "its column has not been added yet";
   if (!has_values(finding)) return feed::explain(finding.kind, Misfit::none, "");
   return fmt::format("the table has reached the limit of {} columns", guidance_.shape.max_columns);

@@ -2,9 +2,12 @@
 
 #include <algorithm>
 #include <ranges>
+#include <set>
 #include <string>
+#include <string_view>
 #include <vector>
 
+#include "feed/drift/likeness.h"
 #include "feed/entries.h"
 
 namespace drumlin::feed {
@@ -61,7 +64,43 @@ bool mark_nulls(Records& records, std::span<Record> part, uint32_t field) {
   return changed;
 }
 
+bool has_value(const Records& records, std::span<const Record> part, uint32_t field) {
+  return std::ranges::any_of(part, [&](const Record& record) {
+    return std::ranges::any_of(records.entries_of(record), [&](const Entry& entry) {
+      return entry.field == field && entry.kind != ValueKind::null;
+    });
+  });
+}
+
+// No rename is suspected until its new name has a value. These are the fields with no value and no
+// column that the last record sends, and that are named like one that it leaves out.
+std::vector<uint32_t> early_successors(const Records& records, std::span<const Record> part,
+                                       const Target& target) {
+  std::vector<uint32_t> found;
+  if (target.key.empty() || !target.extra || part.empty()) return found;
+  const std::span<const Entry> last = records.entries_of(part.back());
+  std::set<std::string_view> sent;
+  for (const Entry& entry : last) sent.insert(records.fields[entry.field]);
+  std::vector<std::string_view> left_out;
+  for (const std::string& field : std::views::keys(target.by_field)) {
+    if (!sent.contains(field)) left_out.push_back(field);
+  }
+  for (const Entry& entry : last) {
+    const std::string& name = records.fields[entry.field];
+    if (entry.kind != ValueKind::null || target.by_field.contains(name)) continue;
+    const auto is_alike = [&](std::string_view old) { return of_names(old, name).points > 1; };
+    if (std::ranges::any_of(left_out, is_alike) && !has_value(records, part, entry.field))
+      found.push_back(entry.field);
+  }
+  return found;
+}
+
 }  // namespace
+
+bool meets_renames(const Records& records, std::span<const Record> part, const Target& target) {
+  return !target.renamed.empty() || !target.twins.empty() ||
+         !early_successors(records, part, target).empty();
+}
 
 bool follow_renames(Records& records, std::span<Record> part, const Target& target) {
   bool changed = false;
@@ -77,6 +116,8 @@ bool follow_renames(Records& records, std::span<Record> part, const Target& targ
     const uint32_t field = find_field(records, *found->field);
     if (field != no_index) changed |= mark_nulls(records, part, field);
   }
+  for (const uint32_t field : early_successors(records, part, target))
+    changed |= mark_nulls(records, part, field);
   return changed;
 }
 

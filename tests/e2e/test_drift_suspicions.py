@@ -69,6 +69,17 @@ def test_a_join_leaves_a_value_cleared_or_parked_under_the_new_name(feed, drumli
 
 
 @pytest.mark.engines(*LOCAL)
+def test_a_join_leaves_a_value_cleared_before_the_rename_was_suspected(feed):
+    feed.load(*people(range(8)), key="id")
+    feed.load(people([0], "telephone")[0] | {"telephone": None, "fax": None}, key="id")
+    assert feed.parked() == {0: {"telephone": None}}
+    (plan,) = feed.load(*people(range(1, 7), "telephone"), key="id")["waiting"]
+    feed.release(plan)
+    assert column(feed, "telephone") == [None, *map(number, range(1, 8))]
+    assert feed.parked() == {}
+
+
+@pytest.mark.engines(*LOCAL)
 def test_the_old_column_of_a_join_can_be_retired(feed, drumlin, warehouse):
     feed.load(*people(range(3)))
     (plan,) = feed.load(*people(range(3, 6), "phone"))["waiting"]
