@@ -60,6 +60,12 @@ def test_no_value_is_altered_and_a_column_has_a_type_only_if_every_cell_does(fee
 
 
 @on_duckdb
+def test_a_code_with_an_e_in_it_is_not_a_number(feed):
+    load(feed, "code,n\n12E3,1.2E4\n4512,1e+2\n")
+    assert rows_of(feed, "code", "n") == [{"code": "12E3", "n": 12_000}, {"code": "4512", "n": 100}]
+
+
+@on_duckdb
 def test_a_later_file_fills_the_columns_that_are_there(feed):
     load(feed, "id,zip,n,seen\n1,00501,1,2024-01-01 00:00:00.123456789\n")
     load(feed, "id,zip,n\n2,12345,007\n3,1.50,8\n")

@@ -70,8 +70,15 @@ std::optional<std::string> iso_date(std::string_view text, bool day_first) {
   return parse_moment(iso, Spelling::usual) ? std::optional(std::move(iso)) : std::nullopt;
 }
 
+// Programs write an exponent with a sign or after a fraction, so "12E3" is more likely a code.
+bool is_code(std::string_view number) {
+  const auto is_exponent = [](char c) { return c == 'e' || c == 'E'; };
+  const auto is_mark = [](char c) { return c == '.' || c == '+' || c == '-'; };
+  return std::ranges::any_of(number, is_exponent) && std::ranges::none_of(number, is_mark);
+}
+
 ValueKind kind_spelt(std::string_view text) {
-  if (is_number(text)) return ValueKind::number;
+  if (is_number(text)) return is_code(text) ? ValueKind::text : ValueKind::number;
   const bool truth = (text.size() == 4 && equal_ignoring_case(text, "true")) ||
                      (text.size() == 5 && equal_ignoring_case(text, "false"));
   return truth ? ValueKind::boolean : ValueKind::text;
