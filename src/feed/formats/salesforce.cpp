@@ -22,6 +22,18 @@ std::string event_name(std::string_view entity) {
   return std::string(entity) + "ChangeEvent";
 }
 
+// What a null in this field clears, if it is compound. Only describe() tells that of a custom one.
+std::vector<std::string_view> parts_of(const Entity& type, std::string_view field) {
+  const bool custom = field.ends_with("__c");
+  std::vector<std::string_view> parts;
+  // Every custom location and address has a latitude.
+  if (custom && !type.types.contains(flat_name(field, "Latitude"))) return parts;
+  for (const std::string_view part : address_parts(custom ? "Address" : field)) {
+    if (!custom || type.types.contains(flat_name(field, part))) parts.push_back(part);
+  }
+  return parts;
+}
+
 // What an event's header says of its fields.
 struct Lists {
   std::vector<std::string> changed;
@@ -102,15 +114,16 @@ class Decoder {
     for (const auto& [name, value] : record) {
       const JsonObject parts = json_.members(value);
       const bool compound = parts.has("latitude") || parts.has("city");
-      const bool unset = value.kind == ValueKind::null && !address_parts(name).empty();
+      std::vector<std::string_view> unset;
+      if (value.kind == ValueKind::null) unset = parts_of(type, name);
       const auto add_part = [&](std::string_view part, Value inner) {
         const std::string field = flat_name(name, part);
         if (!record.has(field)) out_.add(field, typed(type, field, inner));
       };
       if (compound) {
         for (const Member& part : parts) add_part(part.name, part.value);
-      } else if (unset) {
-        for (const std::string_view part : address_parts(name)) add_part(part, {});
+      } else if (!unset.empty()) {
+        for (const std::string_view part : unset) add_part(part, {});
       } else {
         out_.add(name, typed(type, name, value));
       }
@@ -232,9 +245,9 @@ class Decoder {
       values.push_back({field, typed(type, field, value)});
     };
     const auto clear = [&](std::string_view path) {
-      for (const std::string_view part : address_parts(path))
-        set(fmt::format("{}.{}", path, part), {});
-      if (address_parts(path).empty()) set(path, {});
+      const std::vector<std::string_view> parts = parts_of(type, path);
+      for (const std::string_view part : parts) set(fmt::format("{}.{}", path, part), {});
+      if (parts.empty()) set(path, {});
     };
     const auto take = [&](std::string_view path, Value value) {
       if (std::ranges::contains(lists.diffs, path) || json_.members(value).has("diff")) {
