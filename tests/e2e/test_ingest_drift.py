@@ -104,8 +104,8 @@ def test_the_table_changes_between_batches_that_are_written_side_by_side(feed):
     batches = [
         [{"id": n, "amt": n if n < 3 else n + Decimal("0.5"), f"f{n}": "x"}] for n in range(6)
     ]
-    # Blank lines are quick to read, and fill a batch as records do.
-    result = feed.load(*(line for batch in batches for line in [*batch, "\n" * 123_000]))
+    # Lines of one blank are quick to read, and fill a batch as records do.
+    result = feed.load(*(line for batch in batches for line in [*batch, " \n" * 123_000]))
     assert (len(result["applied"]), result["values_parked"]) == (6, 0)
     feed.assert_holds([record for (record,) in batches])
 

@@ -4,7 +4,7 @@ import csv
 import os
 import shutil
 import subprocess
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, time
 from decimal import Decimal
 
 import pytest
@@ -25,17 +25,17 @@ print(json.dumps(list(fastavro.reader(io.BytesIO(data)))))
 
 
 def moment(text):
-    day, _, time = text.replace(" UTC", "Z").replace("T", " ", 1).partition(" ")
-    time = time.replace(" ", "")
-    found = datetime.fromisoformat(f"{day} {'0' if time[1:2] == ':' else ''}{time}".strip())
+    day, _, clock = text.replace(" UTC", "Z").replace("T", " ", 1).partition(" ")
+    clock = clock.replace(" ", "")
+    found = datetime.fromisoformat(f"{day} {'0' if clock[1:2] == ':' else ''}{clock}".strip())
     return found.astimezone(UTC).replace(tzinfo=None) if found.tzinfo else found
 
 
 def same(sent, found, untyped):
     if isinstance(found, datetime):
         return found == moment(sent)
-    if isinstance(found, date):
-        return found == date.fromisoformat(sent)
+    if isinstance(found, date | time):
+        return found == found.fromisoformat(sent)
     if untyped and isinstance(found, bool):
         return str(found).lower() == sent.lower()
     if isinstance(found, float):

@@ -12,12 +12,24 @@ from harness.tables import rows_of
 @pytest.mark.engines("duckdb", "postgres", "snowflake")
 def test_declared_bytes_reach_a_binary_column_and_other_text_does_not(feed, drumlin, warehouse):
     feed.create("id bigint, data " + ("binary" if warehouse.engine == "snowflake" else "bytea"))
+    assert feed.load({"id": 3, "data": base64.b64encode(b"abc").decode()})["values_parked"] == 1
     pq.write_table(
         pa.table({"id": [1, 2], "data": [b'\0\xff",', b"a"]}), drumlin.folder / "a.parquet"
     )
     assert feed.ingest("a.parquet")["values_parked"] == 0
-    assert rows_of(feed, "id", "data") == [{"id": 1, "data": b'\0\xff",'}, {"id": 2, "data": b"a"}]
-    assert feed.load({"id": 3, "data": base64.b64encode(b"abc").decode()})["values_parked"] == 1
+    assert rows_of(feed, "id", "data") == [
+        {"id": 1, "data": b'\0\xff",'},
+        {"id": 2, "data": b"a"},
+        {"id": 3},
+    ]
+
+
+def test_declared_bytes_get_a_column_that_takes_them(feed, drumlin, warehouse):
+    pq.write_table(pa.table({"id": [1], "data": [b"ab"]}), drumlin.folder / "a.parquet")
+    result = feed.ingest("a.parquet")
+    assert (result["values_parked"], result["waiting"]) == (0, [])
+    stored = "YWI=" if warehouse.engine == "clickhouse" else b"ab"
+    assert rows_of(feed, "id", "data") == [{"id": 1, "data": stored}]
 
 
 def test_nan_and_infinities_reach_a_float_column(feed, warehouse):

@@ -36,7 +36,8 @@ def rows_of(feed: Feed, *fields: str, order: str | None = "") -> list[Record]:
     nested = {field for field in chosen if types[field] in ("json", "variant")}
     cells = [
         feed.as_text(f'"{columns[field]}"', types[field])
-        if field in nested
+        # ClickHouse's JSON output has null for an infinity.
+        if field in nested or "float64" in types[field]
         else f'"{columns[field]}"'
         for field in chosen
     ]
