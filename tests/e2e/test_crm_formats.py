@@ -139,6 +139,16 @@ def test_what_salesforce_did_not_send_is_a_dead_letter_and_changes_no_value(feed
 
 
 @on_duckdb
+def test_an_export_mends_a_text_that_came_as_a_diff(feed):
+    update = event(5, "UPDATE", ["a"], {"Name": "New", "Description": {"diff": "@@"}})
+    update["ChangeEventHeader"]["commitTimestamp"] += 700
+    load(feed, "salesforce", event(0, "CREATE", ["a"], ACME), update, status=4)
+    row = {"Id": "a", "Name": "New", "Description": "longer"}
+    load(feed, "salesforce", row | {"SystemModstamp": "2023-11-14T22:13:25.000+0000"})
+    assert rows_of(feed, *row) == [row]
+
+
+@on_duckdb
 def test_bitmaps_are_read_with_the_events_avro_schema(feed, drumlin):
     def record(name, *fields):
         kinds = [
@@ -193,6 +203,22 @@ def test_exports_and_events_meet_in_the_columns_that_describe_declares(feed, dru
             "Since__c": date(1970, 1, 2),
         },
         {"Id": "b", "BillingCity": "Oslo"},
+    ]
+
+
+@on_duckdb
+def test_a_custom_location_that_is_cleared_loses_its_parts(feed, drumlin):
+    parts = ["Site__Latitude__s", "Site__Longitude__s"]
+    fields = [{"name": name, "type": "double", "precision": 9, "scale": 6} for name in parts]
+    options = metadata(drumlin, "Account.json", DESCRIBE | {"fields": DESCRIBE["fields"] + fields})
+    site = {"Site__c": {"Latitude": 1, "Longitude": 2}}
+    queried = {"Id": "b", "Site__c": None, "SystemModstamp": "2024-01-01T00:00:00.000+0000"}
+    load(feed, "salesforce", event(0, "CREATE", ["a", "b", "c"], site), options=options)
+    load(feed, "salesforce", event(1, "UPDATE", ["a"], {"Site__c": None}), queried, options=options)
+    assert rows_of(feed, "Id", *parts) == [
+        {"Id": "a"},
+        {"Id": "b"},
+        {"Id": "c", "Site__Latitude__s": 1, "Site__Longitude__s": 2},
     ]
 
 
@@ -304,6 +330,18 @@ def test_each_type_of_object_and_associations_can_have_a_table(feed, drumlin, wa
     assert "Oslo" not in str(rows_of(Feed(drumlin, warehouse, "contact"), "id", "webhook"))
 
 
+@on_duckdb
+def test_a_deal_does_not_delete_the_contact_that_has_its_id(feed, drumlin):
+    load(feed, "hubspot", [change(0, 1, "city", "Oslo")])
+    load(feed, "hubspot", [webhook(1, "deal.deletion", 1), change(1, 1, "zip", "0150")], status=4)
+    assert rows_of(feed, "id", "city", "zip") == [{"id": "1", "city": "Oslo", "zip": "0150"}]
+    assert codes(feed) == ["feed.other-stream"]
+
+    log = Feed(drumlin, feed.warehouse, "log")
+    events = [webhook(0, "creation", 1), webhook(0, "deal.creation", 1)]
+    assert load(log, "hubspot", events, options=["--mode", "append"])["rows"] == 2
+
+
 # Singer and Airbyte
 
 USERS = {
@@ -339,6 +377,33 @@ def test_singer_streams_get_tables_with_their_types_and_keys(drumlin, warehouse)
         {"id": 1, "seen": datetime(2024, 1, 2), "other": "kept"}
     ]
     assert rows_of(Feed(drumlin, warehouse, "notes"), "text") == [{"text": "no schema"}]
+
+
+@on_duckdb
+def test_keyed_streams_share_a_table_only_if_the_feed_names_them(feed, drumlin):
+    messages = [
+        *(
+            {"type": "SCHEMA", "stream": s, "schema": USERS, "key_properties": ["id"]}
+            for s in "abc"
+        ),
+        singer_record("a", id=1, of="a"),
+        singer_record("b", id=1, of="b"),
+        singer_record("c", id=2, of="c"),
+    ]
+    drumlin.write("tap.jsonl", "".join(json.dumps(message) + "\n" for message in messages))
+    drumlin.write(
+        "drumlin.toml",
+        f"""
+        [feed.tap]
+        files = "tap.jsonl"
+        format = "singer"
+        table = "{feed.table}"
+        tables = {{ c = "{feed.table}" }}
+        """,
+    )
+    drumlin("ingest", "--feed", "tap", "--until-idle", status=4)
+    assert rows_of(feed, "id", "of") == [{"id": 1, "of": "a"}, {"id": 2, "of": "c"}]
+    assert codes(feed) == ["feed.other-stream"]
 
 
 @pytest.mark.engines("postgres")

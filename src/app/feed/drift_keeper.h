@@ -47,6 +47,12 @@ class DriftKeeper {
   /// The fields that the source no longer has: by its own word, or by a person's.
   std::set<std::string> departed(const feed::Evolution& evolution) const;
 
+  /// The stream that the table's rows are of, which is this one if it is the first.
+  const std::string& claim(const std::string& stream) {
+    if (habits_.stream.empty()) habits_.stream = stream;
+    return habits_.stream;
+  }
+
   bool unfolds() const { return habits_.unfolding.wanted; }
   /// Does nothing unless the view is wanted and out of date. Gives the reason if it failed.
   std::optional<Diagnostic> refresh_view(const feed::Evolution& evolution);

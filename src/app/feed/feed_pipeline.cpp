@@ -8,6 +8,7 @@
 #include <thread>
 #include <utility>
 
+#include "app/feed/one_stream.h"
 #include "app/feed/part_writer.h"
 #include "app/regression.h"
 #include "base/text.h"
@@ -256,6 +257,8 @@ bool FeedPipeline::load_share(Worker& worker, Share& share, bool last) {
     }
     if (!piece.records.empty()) {
       tables_.expect(share.destination, worker.records, piece);
+      if (reject_other_streams(*table, tables_.settings(), worker.records, piece))
+        worker.routing.reset();
       intake_->prepare(*table);
       if (outlasts_strays()) reject_keyless(*table->target(), worker.records, piece);
       if (piece.records.empty()) worker.routing.reset();
@@ -325,7 +328,7 @@ void FeedPipeline::settle(Worker& worker, FeedTable& table, const Part& part) {
   Sighting sighting{worker.records, part.records, origin, first_line};
   const auto follow_renames = [&] {
     const feed::Target& now = *table.target();
-    if (now.renamed.empty() && now.twins.empty()) return;
+    if (!feed::meets_renames(worker.records, sighting.part, now)) return;
     const bool first = sighting.part.data() == part.records.data();
     if (first) worker.renamed.assign_range(part.records);
     sighting.part = worker.renamed;

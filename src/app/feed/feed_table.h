@@ -55,6 +55,8 @@ class FeedTable {
   const load::Keeping& keeping() const { return keeping_; }
   /// The fields that identify a record, whatever the table keeps.
   const std::vector<std::string>& key() const { return key_; }
+  /// See DriftKeeper.
+  const std::string& claim(const std::string& stream) { return drift_.claim(stream); }
   /// Asks for the column by which an append that was cut off can be told. Gives the plan that is
   /// in its way, if one waits.
   std::optional<std::string> ask_for_batch_column();

@@ -15,7 +15,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Habit, sent, first_place, last_p
                                                 succession, sampled, paths)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Unfolding, wanted, computed, columns, made)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Habits, records, width, fields, schemas,
-                                                schema_count, schema_fields, renames, unfolding)
+                                                schema_count, schema_fields, stream, renames,
+                                                unfolding)
 
 Habit* Habits::find_or_add(const std::string& field, bool has_column) {
   constexpr size_t most_fields = 2000;

@@ -89,6 +89,9 @@ struct Habits {
   int64_t schema_count = 0;
   std::vector<std::string> schema_fields;
 
+  /// The stream whose records the key identifies, where each stream numbers its own.
+  std::string stream;
+
   /// See FeedShape.
   std::map<std::string, std::string> renames;
   Unfolding unfolding;
