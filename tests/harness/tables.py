@@ -28,7 +28,7 @@ def column_types(feed: Feed) -> dict[str, str]:
 
 
 def rows_of(feed: Feed, *fields: str, order: str | None = "") -> list[Record]:
-    """Some fields of each row, or all, sorted by the first, by `order` or not at all. Nulls are left out."""
+    """Some fields of each row, or all, less nulls. Sorted by the first, by `order` or not."""
     names = feed.state("field, column_name", "drumlin_fields", "field")
     types = column_types(feed)
     columns = {unquote(field): name for field, name in names if unquote(field) in types}
