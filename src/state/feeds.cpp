@@ -42,6 +42,10 @@ constexpr auto kinds = std::to_array<std::string_view>({"line", "message", "tomb
 constexpr std::string_view chosen =
     "environment = $1 AND $2 IN ('', table_name) AND $3 IN ('', feed)";
 
+// The table has seen these changes, so a replay would store nothing and remove their only record.
+constexpr std::string_view replayable =
+    "code NOT IN ('feed.late-change', 'feed.unavailable-value')";
+
 // A replayed batch is held in memory whole.
 constexpr int64_t replay_bytes = int64_t{32} << 20;
 constexpr int64_t replay_letters = 5'000;
@@ -144,8 +148,8 @@ std::vector<Replay> plan_replays(Store& store, const std::optional<TableName>& t
   store.connection().transact([&] {
     for (const Values& row : store.connection().run(
              fmt::format("SELECT table_name, reading, id, replay, length(raw) "
-                         "FROM drumlin_dead_letters WHERE {} ORDER BY kept_at, byte_offset",
-                         chosen),
+                         "FROM drumlin_dead_letters WHERE {} AND {} ORDER BY kept_at, byte_offset",
+                         chosen, replayable),
              parameters)) {
       std::string id = *row[3];
       if (id.empty()) {

@@ -53,6 +53,7 @@ def test_a_late_change_is_kept_aside_and_is_never_current(feed):
     keep(feed, put(1, id=1, plan="a"), put(3, id=1, plan="c"))
     keep(feed, put(2, id=1, plan="b"), put(1, id=1, plan="a"), status=4)
     assert versions(feed, "plan") == [(1, "a", 1, 3), (1, "c", 3, None)]
+    assert feed.drumlin.json("dead-letters", "replay")["rows"] == 0
     assert [(line, code) for line, code, _ in feed.dead_letters()] == [(1, "feed.late-change")]
 
 
