@@ -87,6 +87,17 @@ bool Erasures::remove(const ErasedKey& key) {
   return found;
 }
 
+std::vector<std::string> letter_patterns(Store& store) {
+  std::vector<std::string> patterns;
+  for (const Values& row :
+       store.connection().run("SELECT DISTINCT table_name FROM drumlin_dead_letters "
+                              "WHERE environment = $1 AND table_name LIKE '%{%}%'",
+                              {store.environment()})) {
+    patterns.push_back(*row[0]);
+  }
+  return patterns;
+}
+
 void sift_samples(Store& store, const TableName& table,
                   const std::function<bool(const std::string&)>& goes) {
   Connection& connection = store.connection();

@@ -40,6 +40,9 @@ class Erasures {
   std::string table_;
 };
 
+/// The patterns, such as raw.{stream}, under which dead letters of no known table are kept.
+std::vector<std::string> letter_patterns(Store& store);
+
 /// Shows each sample that the registry or a plan keeps of the table's records, and blanks those for
 /// which that gives true.
 void sift_samples(Store& store, const TableName& table,

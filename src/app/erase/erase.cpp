@@ -9,6 +9,7 @@
 
 #include "app/erase/kept_records.h"
 #include "app/erase/key_choice.h"
+#include "app/feed/drift_keeper.h"
 #include "app/feed/part_writer.h"
 #include "app/gitops/sandbox.h"
 #include "app/inspect/lineage.h"
@@ -89,6 +90,7 @@ class Eraser {
     erased.add(entry_.fields, entry_.digest);
     erase_kept_records(session_, key_, erased, result_);
 
+    note_twins();
     note_work_tables();
     note_readers();
     note_sources();
@@ -151,6 +153,18 @@ class Eraser {
     if (rows > 0 || is_it(table.name)) result_.tables.push_back({table.name, rows});
     if (rows > 0 && !result_.dry_run)
       warehouse_.execute(dialect_.ddl().delete_rows(table, *predicate));
+  }
+
+  // Until a person says that two columns are one, the other's rows may be someone else's.
+  void note_twins() {
+    for (const auto& [from, to] : DriftKeeper(session_, name_, {}).guidance().twins) {
+      for (const KeyPart& part : key_) {
+        if (part.column != from && part.column != to) continue;
+        result_.not_reached.push_back(fmt::format(
+            "rows with the value in {}: decide the rename of {} to {}, then erase again",
+            part.column == from ? to : from, from, to));
+      }
+    }
   }
 
   void note_work_tables() {

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #include "app/kafka/unframer.h"
 #include "base/text.h"
@@ -38,13 +39,20 @@ class LetterTexts {
     Haul haul;
     unframers_.try_emplace(feed, session_, settings)
         .first->second.add(haul, message_of(letter, partition));
-    if (haul.chunk.messages.empty()) return {letter.raw, letter.key};
+    if (haul.chunk.messages.empty()) {
+      ++undecoded_;
+      return {letter.raw, letter.key};
+    }
     const feed::Message& message = haul.chunk.messages.front();
     return {std::string(message.value.value_or("")), std::string(message.key)};
   }
 
+  /// The messages that gave no JSON, and may hold a value in any form.
+  int64_t undecoded() const { return undecoded_; }
+
  private:
   Session& session_;
+  int64_t undecoded_ = 0;
   std::map<std::string, Unframer> unframers_;
 };
 
@@ -61,23 +69,38 @@ void erase_kept_records(Session& session, const Key& key, const feed::ErasedKeys
 
   LetterTexts reader(session);
   std::vector<std::string> doubtful;
-  state::FeedState(session.store(), table)
-      .sift_letters([&](const state::DeadLetter& letter, const std::string& feed) {
-        const std::vector<std::string> texts = reader.of(letter, feed);
-        if (std::ranges::any_of(texts, is_its)) {
-          ++result.dead_letters;
-          return !result.dry_run;
-        }
-        if (std::ranges::any_of(texts, mentions))
-          doubtful.push_back(fmt::format("{}:{}", letter.source, letter.line));
-        return false;
-      });
+  const auto sift = [&](const TableName& holder) {
+    state::FeedState(session.store(), holder)
+        .sift_letters([&](const state::DeadLetter& letter, const std::string& feed) {
+          const std::vector<std::string> texts = reader.of(letter, feed);
+          if (holder == table && std::ranges::any_of(texts, is_its)) {
+            ++result.dead_letters;
+            return !result.dry_run;
+          }
+          if (std::ranges::any_of(texts, mentions)) {
+            const bool is_line = letter.kind == state::DeadLetter::Kind::line;
+            doubtful.push_back(is_line ? fmt::format("{}:{}", letter.source, letter.line)
+                                       : letter.source);
+          }
+          return false;
+        });
+  };
+  sift(table);
+  // One of these may be another table's, where the same value is another key.
+  for (std::string& pattern : state::letter_patterns(session.store()))
+    sift({.name = std::move(pattern)});
   if (!doubtful.empty()) {
     const std::string count = counted(std::ssize(doubtful), "dead letter");
     doubtful.resize(std::min(doubtful.size(), listed_places));
     result.not_reached.push_back(fmt::format(
-        "{} with the value, but not as its one key: see {} in `drumlin dead-letters list`", count,
-        fmt::join(doubtful, ", ")));
+        "{} with the value, but not surely as this key: see {} in `drumlin dead-letters list`",
+        count, fmt::join(doubtful, ", ")));
+  }
+
+  if (reader.undecoded() > 0) {
+    result.not_reached.push_back(
+        fmt::format("{} that no schema reads: replay or discard, then erase again",
+                    counted(reader.undecoded(), "dead letter")));
   }
 
   state::sift_samples(session.store(), result.table, [&](const std::string& sample) {

@@ -7,6 +7,7 @@
 #include <ranges>
 #include <utility>
 
+#include "app/feed/drift_keeper.h"
 #include "base/text.h"
 #include "batch/number.h"
 #include "state/erasures.h"
@@ -20,23 +21,50 @@ class Names {
   Names(Session& session, const Table& table)
       : dialect_(session.dialect()),
         table_(table),
-        fields_(state::FeedState(session.store(), dialect_.name_key(table.name)).fields()) {}
+        fields_(state::FeedState(session.store(), dialect_.name_key(table.name)).fields()),
+        guidance_(DriftKeeper(session, table.name, {}).guidance()) {}
 
-  /// With no value yet. `name` is a field's or a column's.
+  /// With no value yet. `name` is a field's or a column's, now or before a rename.
   std::optional<KeyPart> find(const std::string& name) const {
-    auto field = std::ranges::find(fields_, name, &state::StoredField::field);
+    std::optional<KeyPart> part = find_stored(name);
+    // Until a declared rename is applied, the old column takes the new name's values.
+    for (const auto& [old_name, last] : guidance_.shape.renames) {
+      const bool has_column = part && dialect_.find_column(table_, part->column) != nullptr;
+      if (has_column || last != name) continue;
+      if (std::optional<KeyPart> old = find_stored(old_name)) part = std::move(old);
+    }
+    if (!part) return std::nullopt;
+    for (const Rename& rename : guidance_.joined) {
+      if (dialect_.same_name(rename.from, part->column)) part = {rename.to, field_of(rename.to)};
+    }
+    std::string column = part->column;
+    for (const Rename& rename : guidance_.joined | std::views::reverse) {
+      if (!dialect_.same_name(rename.to, column)) continue;
+      column = rename.from;
+      part->former.push_back({column, field_of(column)});
+    }
+    return part;
+  }
+
+ private:
+  std::string field_of(const std::string& column) const {
+    const auto field = std::ranges::find(fields_, column, &state::StoredField::column);
+    return field == fields_.end() ? column : field->field;
+  }
+
+  std::optional<KeyPart> find_stored(const std::string& name) const {
+    const auto field = std::ranges::find(fields_, name, &state::StoredField::field);
     if (field != fields_.end()) return KeyPart{field->column, name};
     const Column* column = dialect_.find_column(table_, name);
     if (column == nullptr) column = dialect_.find_column(table_, dialect_.own_name(name));
     if (column == nullptr) return std::nullopt;
-    field = std::ranges::find(fields_, column->name, &state::StoredField::column);
-    return KeyPart{column->name, field == fields_.end() ? column->name : field->field};
+    return KeyPart{column->name, field_of(column->name)};
   }
 
- private:
   const Dialect& dialect_;
   const Table& table_;
   std::vector<state::StoredField> fields_;
+  feed::Guidance guidance_;
 };
 
 // What a writer has said outranks what the table declares.

@@ -41,7 +41,7 @@ std::string constant(const Dialect& dialect, const KeyPart& part, const Type& ty
 
 // The engines' JSON functions differ and round, so the cells that mention the value are read here.
 clauses::Items parked_with(Warehouse& warehouse, const Table& table, const Column& extra,
-                           const KeyPart& part) {
+                           const std::string& field, const KeyPart& part) {
   const Dialect& dialect = warehouse.dialect();
   const std::string as_text = dialect.dml().cast(dialect.quote(extra.name), Type::text());
   const std::string quoted = contract::json_string(part.text);
@@ -49,14 +49,14 @@ clauses::Items parked_with(Warehouse& warehouse, const Table& table, const Colum
   for (Row& row : warehouse.query(fmt::format(
            "SELECT DISTINCT {0} FROM {1} WHERE POSITION({2} IN {0}) > 0 AND POSITION({3} IN {0}) > "
            "0",
-           as_text, dialect.quote(table.name), dialect.literal(contract::json_string(part.field)),
+           as_text, dialect.quote(table.name), dialect.literal(contract::json_string(field)),
            dialect.literal(quoted.substr(1, quoted.size() - 2))))) {
     cells.push_back(std::move(*row.at(0)));
   }
   std::vector<std::string> padded = cells;
   const feed::Records records = feed::decode_extras(padded);
   const auto is_the_part = [&](const feed::Entry& entry) {
-    return records.fields[entry.field] == part.field && entry.kind != ValueKind::null &&
+    return records.fields[entry.field] == field && entry.kind != ValueKind::null &&
            feed::key_text(entry.value()) == feed::key_text(part.value());
   };
   clauses::Items matches;
@@ -74,14 +74,20 @@ std::optional<std::string> rows_with(Warehouse& warehouse, const Table& table, c
   const Column* extra = dialect.find_column(table, dialect.own_name(feed::extra_word));
   clauses::Items parts;
   for (const KeyPart& part : key) {
-    const Column* column = dialect.find_column(table, part.column);
+    std::vector<KeyPart::Name> names = part.former;
+    names.push_back({part.column, part.field});
     clauses::Items ways;
-    if (extra != nullptr) ways = parked_with(warehouse, table, *extra, part);
-    if (column == nullptr && ways.empty()) return std::nullopt;
-    if (column != nullptr && cell_of(*column, part)) {
+    bool has_column = false;
+    for (const KeyPart::Name& name : names) {
+      if (extra != nullptr)
+        ways.append_range(parked_with(warehouse, table, *extra, name.field, part));
+      const Column* column = dialect.find_column(table, name.column);
+      has_column |= column != nullptr;
+      if (column == nullptr || !cell_of(*column, part)) continue;
       ways.push_back(fmt::format("{} = {}", dialect.quote(column->name),
                                  constant(dialect, part, column->type)));
     }
+    if (!has_column && ways.empty()) return std::nullopt;
     parts.push_back(clauses::any_of(ways));
   }
   return clauses::all_of(parts);

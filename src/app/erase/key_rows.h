@@ -12,6 +12,11 @@
 namespace drumlin::app {
 
 struct KeyPart {
+  struct Name {
+    std::string column;
+    std::string field;
+  };
+
   /// A stored name, and the name in a feed's records.
   std::string column;
   std::string field;
@@ -19,6 +24,8 @@ struct KeyPart {
   std::string text;
   /// The table's column holds numbers, and this is one.
   bool is_number = false;
+  /// The same under the names that it had before renames.
+  std::vector<Name> former;
 
   Value value() const { return {is_number ? ValueKind::number : ValueKind::text, text}; }
 };
