@@ -3,20 +3,23 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <climits>
+#include <array>
 #include <optional>
 #include <ranges>
+#include <set>
 #include <utility>
 
 #include "base/digest.h"
 #include "base/text.h"
 #include "batch/number.h"
 #include "contract/json.h"
+#include "feed/targeting.h"
 
 namespace drumlin::feed {
 namespace {
 
 constexpr std::string_view spaces = " \t\r\n";
+constexpr size_t deepest = 256;
 
 bool is_uuid(std::string_view text) {
   return text.size() == 36 && text[8] == '-' && text[13] == '-' && text[18] == '-' &&
@@ -45,31 +48,83 @@ std::optional<std::string> leading_scalar(std::string_view text) {
   return key_text({ValueKind::number, text.substr(0, end)});
 }
 
-// The value that all the outermost members of this name have, if they agree.
+// The value that all the outermost members of this name have, if they agree. One inside anything
+// but a format's envelope is another entity's, as in {"owner": {"id": 42}}.
 std::optional<std::string> outermost(std::string_view text, std::string_view field) {
+  constexpr auto envelopes = std::to_array<std::string_view>(
+      {"", "payload", "before", "after", "record", "data", "properties"});
   std::optional<std::string> found;
-  int found_depth = INT_MAX;
-  int depth = 0;
+  size_t found_depth = SIZE_MAX;
+  std::string_view name;
+  // The names of the objects that are open.
+  std::vector<std::string_view> path;
+  const auto is_envelope = [&](std::string_view it) {
+    return std::ranges::contains(envelopes, it);
+  };
   for (size_t at = 0; at < text.size();) {
     if (text[at] != '"') {
-      depth += (text[at] == '{' ? 1 : 0) - (text[at] == '}' ? 1 : 0);
+      if (text[at] == '{') path.push_back(std::exchange(name, {}));
+      if (text[at] == '}' && !path.empty()) {
+        name = path.back();
+        path.pop_back();
+      }
+      if (path.size() > deepest) break;
       ++at;
       continue;
     }
     const size_t start = std::exchange(at, end_of_string(text, at));
     const size_t colon = text.find_first_not_of(spaces, at);
-    if (depth > found_depth || colon == std::string_view::npos || text[colon] != ':' ||
-        !equal_ignoring_case(text.substr(start + 1, at - start - 2), field)) {
+    if (colon == std::string_view::npos || text[colon] != ':') continue;
+    name = text.substr(start + 1, at - start - 2);
+    if (path.size() > found_depth || !equal_ignoring_case(name, field) ||
+        !std::ranges::all_of(path, is_envelope)) {
       continue;
     }
     std::optional<std::string> value = leading_scalar(text.substr(colon + 1));
-    if (std::exchange(found_depth, depth) > depth) {
+    if (std::exchange(found_depth, path.size()) > path.size()) {
       found = std::move(value);
     } else if (value != found) {
       found.reset();
     }
   }
   return found;
+}
+
+// By the records' field: its place in the key, under any of its names, or else the key's size.
+std::vector<size_t> places_in(const std::vector<std::string>& key, const Records& records,
+                              const Target& target) {
+  std::vector<size_t> places;
+  places.reserve(records.fields.size());
+  for (const std::string& name : records.fields) {
+    auto place = std::ranges::find_if(key, [&](const std::string& field) {
+      return holder_of(target, field) == holder_of(target, name);
+    });
+    if (place == key.end()) {
+      place = std::ranges::find_if(key, [&](const std::string& field) {
+        return equal_ignoring_case(field, name) && !std::ranges::contains(records.fields, field);
+      });
+    }
+    places.push_back(place - key.begin());
+  }
+  return places;
+}
+
+// For each field, whether what looks like a number is taken as it is spelt: in a column of text,
+// 12e3 is not 12000. Without the columns it may be either.
+std::set<std::vector<bool>> readings_of(const std::vector<std::string>& key, const Target& target) {
+  std::set<std::vector<bool>> readings;
+  for (const bool if_unknown : {false, true}) {
+    std::vector<bool> as_text;
+    for (const std::string& field : key) {
+      const auto found = target.by_field.find(holder_of(target, field));
+      as_text.push_back(found == target.by_field.end()
+                            ? if_unknown
+                            : target.destinations[found->second].column.type.kind ==
+                                  TypeKind::text);
+    }
+    readings.insert(std::move(as_text));
+  }
+  return readings;
 }
 
 }  // namespace
@@ -97,33 +152,28 @@ void ErasedKeys::add(const std::vector<std::string>& fields, std::string digest)
   digests_[fields].insert(std::move(digest));
 }
 
-size_t ErasedKeys::remove_from(std::vector<Record>& part, const Records& records) const {
-  size_t removed = 0;
+int64_t ErasedKeys::remove_from(std::vector<Record>& part, const Records& records,
+                                const Target& target) const {
+  const auto came = std::ssize(part);
   for (const auto& [fields, digests] : digests_) {
-    // By the records' field: its place in the key.
-    std::vector<size_t> places;
-    for (const std::string& name : records.fields) {
-      const bool is_exact = std::ranges::contains(fields, name);
-      const auto is_it = [&](const std::string& field) {
-        return is_exact ? field == name
-                        : equal_ignoring_case(field, name) &&
-                              !std::ranges::contains(records.fields, field);
-      };
-      places.push_back(std::ranges::find_if(fields, is_it) - fields.begin());
-    }
+    const std::vector<size_t> places = places_in(fields, records, target);
     std::vector<std::string> texts(fields.size());
-    removed += std::erase_if(part, [&](const Record& record) {
-      size_t given = 0;
-      for (const Entry& entry : records.entries_of(record)) {
-        const size_t place = places[entry.field];
-        if (place == fields.size() || entry.repeated || entry.kind == ValueKind::null) continue;
-        texts[place] = key_text(entry.value());
-        ++given;
-      }
-      return given >= fields.size() && digests.contains(key_digest(salt_, texts));
-    });
+    std::vector<bool> given;
+    for (const std::vector<bool>& as_text : readings_of(fields, target)) {
+      std::erase_if(part, [&](const Record& record) {
+        given.assign(fields.size(), false);
+        for (const Entry& entry : records.entries_of(record)) {
+          const size_t place = places[entry.field];
+          if (place == fields.size() || entry.repeated || entry.kind == ValueKind::null) continue;
+          texts[place] =
+              key_text({as_text[place] ? ValueKind::text : entry.kind, entry.value().text});
+          given[place] = true;
+        }
+        return !std::ranges::contains(given, false) && digests.contains(key_digest(salt_, texts));
+      });
+    }
   }
-  return removed;
+  return came - std::ssize(part);
 }
 
 bool ErasedKeys::is_subject_of(std::string_view text) const {

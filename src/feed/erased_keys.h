@@ -1,6 +1,7 @@
 // Recognising the records of keys that were erased, by digests of those keys alone.
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <span>
 #include <string>
@@ -9,6 +10,7 @@
 #include <vector>
 
 #include "feed/records.h"
+#include "feed/target.h"
 
 namespace drumlin::feed {
 
@@ -26,10 +28,11 @@ class ErasedKeys {
   bool empty() const { return digests_.empty(); }
 
   /// Takes their records out of `part`, which are some of `records`, and returns how many.
-  size_t remove_from(std::vector<Record>& part, const Records& records) const;
+  int64_t remove_from(std::vector<Record>& part, const Records& records,
+                      const Target& target) const;
 
-  /// For JSON that may be broken or in an envelope: whether the outermost members that are named
-  /// like a key's fields all spell an erased key.
+  /// For JSON that may be broken or in an envelope: whether the record's own members that are
+  /// named like a key's fields all spell an erased key.
   bool is_subject_of(std::string_view text) const;
 
  private:

@@ -73,6 +73,7 @@ def test_a_large_value_that_cannot_be_found_is_reported(feed):
     send(feed, put(1, id=1, notes="long"), delete(2, id=1))
     send(feed, change("c", 2, {"id": 9, "notes": UNCHANGED}), status=4)
     feed.assert_holds([{"id": 9}])
+    assert feed.drumlin.json("dead-letters", "replay")["rows"] == 0
     assert [code for _, code, _ in feed.dead_letters()] == ["feed.unavailable-value"]
 
 
@@ -203,6 +204,29 @@ def test_a_key_keeps_its_position_when_its_column_widens(feed):
     wide = {"id": {"type": "int64"}, "n": {"type": "int32"}}
     send(feed, with_schema(put(6, id=2**40, n=6), **wide), with_schema(put(1, id=1, n=1), **wide))
     feed.assert_holds([{"id": 1, "n": 5}, {"id": 2**40, "n": 6}])
+
+
+@pytest.mark.engines("duckdb")
+def test_a_file_whose_key_gains_a_column_is_not_loaded_by_the_old_one(feed):
+    rows = [{"id": 1, "org": "a"}, {"id": 1, "org": "b"}]
+    lines = [keyed({"id": 1}, put(1, **rows[0])), keyed(rows[1], put(2, **rows[1]))]
+    assert send(feed, *lines, key="", status=1)["error"]["code"] == "feed.key-changed"
+    send(feed, *lines, key="id,org")
+    assert feed.select("org", "ORDER BY org") == [("a",), ("b",)]
+
+
+@pytest.mark.engines("duckdb")
+def test_a_log_stays_one_when_its_source_gets_a_key(feed):
+    send(feed, put(1, id=1, n=1), put(2, id=1, n=2), key="")
+    send(feed, keyed({"id": 1}, put(3, id=1, n=3)), key="")
+    assert feed.select("n", "ORDER BY n") == [(1,), (2,), (3,)]
+
+
+@pytest.mark.engines("duckdb")
+def test_current_state_stays_so_when_changes_come_without_their_key(feed):
+    send(feed, put(1, id=1, n=1), put(2, id=2, n=1))
+    send(feed, delete(3, id=1), put(4, id=2, n=2), key="")
+    feed.assert_holds([{"id": 2, "n": 2}])
 
 
 @pytest.mark.engines("duckdb")

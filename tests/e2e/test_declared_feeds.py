@@ -115,6 +115,19 @@ def test_dead_letters_are_replayed_once_with_the_key_of_their_load(feed, drumlin
     feed.assert_holds([{"id": "1", "n": 1}, {"id": "a", "n": 2, "m": 3}])
 
 
+@pytest.mark.engines("duckdb")
+def test_a_letter_that_is_replayed_too_early_remembers_its_table(feed, drumlin, warehouse):
+    declare(feed, files="*.jsonl", table=f"{warehouse.schema}.{{stream}}", key="id")
+    drumlin.write("leads.1.jsonl", lines({"id": 1}))
+    drumlin(*ONCE)
+    drumlin.write("leads.2.jsonl", lines({"id": "a"}))
+    [plan] = drumlin.json(*ONCE, status=4)["waiting"]
+    drumlin("dead-letters", "replay", status=4)
+    feed.release(plan)
+    drumlin("dead-letters", "replay")
+    assert feed.select("id", "ORDER BY id") == [("1",), ("a",)]
+
+
 @pytest.mark.engines("postgres")
 def test_a_replay_that_was_cut_off_stores_nothing_twice(feed, drumlin, warehouse):
     feed.create("id bigint, n bigint NOT NULL")
@@ -160,6 +173,17 @@ def test_a_terminal_shows_progress_and_then_erases_it(feed, drumlin):
     assert b"a.jsonl [########################] 100%  2 rows" in shown
     assert shown.endswith(b"\r\x1b[K")
     assert feed.drumlin("ingest", "a.jsonl", "--table", feed.table, "--again").stderr == ""
+
+
+@pytest.mark.engines("duckdb")
+def test_a_first_body_without_the_key_is_a_dead_letter(feed, drumlin):
+    declare(feed, http=True, key="id", rename={"lead": "id"})
+    with serving(drumlin) as service:
+        answers = [
+            service.call("POST", "/api/v1/feeds/crm/records", body).json
+            for body in ({"n": 1}, {"lead": 2})
+        ]
+    assert [(each["rows"], each["dead_letters"]) for each in answers] == [(0, 1), (1, 0)]
 
 
 @pytest.mark.engines("postgres")

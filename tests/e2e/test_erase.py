@@ -3,6 +3,8 @@
 import json
 
 import pytest
+from harness.feeds import Feed
+from harness.topics import declare
 
 ADA = "ada@example.com"
 
@@ -143,3 +145,64 @@ def test_a_key_that_is_not_the_tables_erases_nothing(feed, drumlin, warehouse):
         assert refusal(*options) == ("usage.bad-key", "give --key id=VALUE")
     assert feed.select("id") == [(1,)]
     assert "1 row" in drumlin("erase", "--table", feed.table, "--key", "1").stdout
+
+
+@pytest.mark.engines("duckdb")
+def test_a_letter_that_only_refers_to_the_key_is_someone_elses(feed):
+    others = [{"owner": {"id": 42}}, {"deals": [{"id": 41}, {"id": 42}]}]
+    feed.load({"id": 42}, *others, key="id", status=4)
+    assert erase(feed, "42")["dead_letters"] == 0
+    assert feed.load(*others, key="id", status=4)["erased"] == 0
+
+    deleted = '{"before": {"id": 42}, "transaction": {"id": "571:5"}, "op": "d'
+    assert feed.load(deleted, key="id")["erased"] == 1
+
+
+@pytest.mark.engines("duckdb")
+def test_the_letters_of_a_feed_with_several_tables_are_erased_or_listed(drumlin, warehouse):
+    people, pattern = Feed(drumlin, warehouse, "people"), f"{warehouse.schema}.{{stream}}"
+    for name, email in {"people": ADA, "deals": "bo@example.com"}.items():
+        drumlin.write(f"{name}.jsonl", f'{{"id": 42}}\n{{"id": 42, "email": "{email}", oops\n')
+    load = ["ingest", "people.jsonl", "deals.jsonl", "--table", pattern, "--key", "id", "--again"]
+    drumlin(*load, status=4)
+    drumlin("dead-letters", "replay", status=4)
+    assert erase(people, "42")["dead_letters"] == 1
+    drumlin(*load, status=4)
+    assert not state_has(drumlin, ADA) and state_has(drumlin, "bo@example.com")
+
+    drumlin.write("tap.jsonl", '{"type": "RECORD", "record": {"id": 42, oops\n')
+    drumlin("ingest", "tap.jsonl", "--format", "singer", "--table", pattern, status=4)
+    assert "tap.jsonl:1" in erase(people, "42")["not_reached"][0]
+
+
+@pytest.mark.engines("duckdb")
+def test_a_text_key_that_looks_like_a_number_is_not_that_number(feed, drumlin, warehouse):
+    drumlin.write("a.csv", "id,n\nab12,1\n12e3,2\n5e1,3\n")
+    load = ["a.csv", "--key", "id", "--again"]
+    feed.ingest(*load)
+    assert (counts(erase(feed, "12e3")), counts(erase(feed, "50"))) == ([1], [0])
+    assert feed.ingest(*load)["erased"] == 1
+    assert feed.select("id", "ORDER BY id") == [("5e1",), ("ab12",)]
+    warehouse.sql(f"DROP TABLE {feed.table} CASCADE")
+    feed.ingest(*load)
+    assert feed.select("id", "WHERE n = 2") == []
+
+
+@pytest.mark.engines("duckdb", "clickhouse")
+@pytest.mark.parametrize("name", ["mail", "email"])
+def test_a_renamed_column_is_erased_under_either_name(feed, drumlin, name):
+    def load(file, field):
+        drumlin.write(file, "".join(f'{{"{field}": "{who}"}}\n' for who in (ADA, "bo", "cy")))
+        return drumlin.json("ingest", file, "--feed", "crm")
+
+    declare(feed, files="*.jsonl")
+    load("a.jsonl", "mail")
+    declare(feed, files="*.jsonl", rename={"mail": "email"})
+    [plan] = load("b.jsonl", "email")["waiting"]
+    assert counts(erase(feed, f"{name}=cy")) == [2]
+    feed.release(plan)
+    assert load("c.jsonl", "email")["erased"] == 1
+
+    assert counts(erase(feed, f"{name}={ADA}"))[0] == 3
+    assert [load(f"{field}.jsonl", field)["erased"] for field in ("mail", "email")] == [2, 2]
+    assert feed.select("email") == [("bo",)] * 5

@@ -1,11 +1,13 @@
 """Feeds from a real Kafka broker."""
 
+import json
 import os
 import re
 
 import pytest
 from confluent_kafka import Producer, TopicPartition
 from harness import guarded, kafka, servers
+from harness.changes import delete, put
 from harness.feeds import Feed
 from harness.service import eventually
 from harness.topics import running
@@ -249,3 +251,64 @@ def test_mistakes_in_a_kafka_feed_are_named(topics):
         topics.declare(**settings)
         error = topics.ingest(status=1)["error"]
         assert (error["code"], words in str(error)) == (code, True), error
+
+
+def send_keyed(topics, *messages, suffix=""):
+    for key, value in messages:
+        topics.producer.produce(topics.name + suffix, value and json.dumps(value), json.dumps(key))
+    assert topics.producer.flush(120) == 0
+
+
+@pytest.mark.engines("duckdb")
+def test_a_source_whose_key_gains_a_column_overwrites_no_row(topics, feed, drumlin):
+    def message(lsn, org, *key):
+        row = {"id": 1, "org": org}
+        return {field: row[field] for field in key}, put(lsn, **row)
+
+    topics.create()
+    topics.declare(format="debezium")
+    send_keyed(topics, message(1, "a", "id"), message(2, "b", "id", "org"))
+    topics.ingest(status=4)
+    send_keyed(topics, message(3, "c", "id", "org"))
+    topics.ingest(status=4)
+    assert drumlin.json("dead-letters", "replay", status=4)["rows"] == 0
+    assert [code for _, code, _ in feed.dead_letters()] == ["feed.key-changed"] * 2
+    assert feed.select("org") == [("a",)]
+
+    topics.declare(format="debezium", key=["id", "org"])
+    drumlin("dead-letters", "replay")
+    assert feed.select("org", "ORDER BY org") == [("a",), ("b",), ("c",)]
+
+
+@pytest.mark.engines("duckdb")
+def test_a_tombstone_is_not_taken_for_that_of_another_topics_delete(topics, drumlin, warehouse):
+    pattern = f"{warehouse.schema}.{{topic}}"
+    topics.declare(topics=f"^{topics.name}", table=pattern, format="debezium", batch_ms=3000)
+    key = {"id": 1}
+    for suffix in (".a", ".b"):
+        topics.create(suffix=suffix)
+        send_keyed(topics, (key, put(1, id=1)), suffix=suffix)
+    topics.ingest()
+    # Whichever topic is read first ends with a delete, and the other starts with a tombstone.
+    for suffix in (".a", ".b"):
+        send_keyed(topics, (key, None), (key, delete(0, id=1)), suffix=suffix)
+    topics.ingest()
+    for name in "ab":
+        assert Feed(drumlin, warehouse, f"{topics.name}_{name}").select("id") == []
+
+
+@pytest.mark.engines("duckdb")
+def test_each_topics_letters_stay_with_its_table(topics, drumlin, warehouse):
+    people, deals = (Feed(drumlin, warehouse, f"{topics.name}_{name}") for name in "ab")
+    topics.declare(topics=f"^{topics.name}", table=f"{warehouse.schema}.{{topic}}", key="id")
+    for suffix in (".a", ".b"):
+        topics.create(suffix=suffix)
+        topics.send([{"id": 1}], suffix)
+    topics.ingest()
+    for suffix in (".a", ".b"):
+        topics.send([b'{"id": 1, oops', b"\0\0\0\0\x07\x02"], suffix)
+    assert topics.ingest(status=4)["dead_letters"] == 4
+    erasure = drumlin.json("erase", "--table", people.table, "--key", "1")
+    assert erasure["dead_letters"] == 1
+    assert any("no schema reads" in line for line in erasure["not_reached"])
+    assert (people.dead_letters(), len(deals.dead_letters())) == ([], 1)

@@ -10,6 +10,7 @@
 
 #include "app/feed/one_stream.h"
 #include "app/feed/part_writer.h"
+#include "app/feed/stray_keys.h"
 #include "app/regression.h"
 #include "base/text.h"
 #include "feed/memory.h"
@@ -37,32 +38,6 @@ std::vector<Part> within_limit(const Haul& haul, const feed::Records& records, P
   }
   parts.push_back(parts.empty() ? std::move(whole) : slice(haul, whole, whole.begin, whole.end));
   return parts;
-}
-
-// Until a field of the key has a column, no routing can tell that records lack it. With no such
-// column there are no rows to truncate either.
-void reject_keyless(const feed::Target& target, const feed::Records& records, Part& part) {
-  for (const std::string& key : target.key) {
-    const auto has_key = [&](const feed::Record& record) {
-      return std::ranges::any_of(records.entries_of(record), [&](const feed::Entry& entry) {
-        return entry.kind != ValueKind::null && records.fields[entry.field] == key;
-      });
-    };
-    const bool has_column =
-        target.by_field.contains(key) ||
-        std::ranges::any_of(target.destinations, [&](const feed::Destination& destination) {
-          return equal_ignoring_case(destination.column.name, key);
-        });
-    if (has_column || std::ranges::any_of(part.records, has_key)) continue;
-    for (const feed::Record& record : std::exchange(part.records, {})) {
-      if (record.event != feed::no_index &&
-          records.events[record.event].operation == feed::Operation::truncate) {
-        continue;
-      }
-      part.rejects.push_back({record.raw, record.line, "feed.bad-key",
-                              fmt::format("the record has no value for the key '{}'", key)});
-    }
-  }
 }
 
 // Messages have no lines, so a place is then that of the haul's first message, and a count from it.
@@ -231,7 +206,8 @@ bool FeedPipeline::may_keep_lease(const Worker& worker, const FeedTable& table) 
 // Returns whether the turn is still this thread's.
 bool FeedPipeline::load_share(Worker& worker, Share& share, bool last) {
   const Haul& haul = worker.haul;
-  FeedTable* table = tables_.hold(share.destination);
+  const bool has_table = !share.part.records.empty() || tables_.fills(share.destination);
+  FeedTable* table = has_table ? tables_.hold(share.destination) : nullptr;
   if (table == nullptr) {
     const std::string reason =
         share.destination.empty()
@@ -251,18 +227,16 @@ bool FeedPipeline::load_share(Worker& worker, Share& share, bool last) {
   }
   const bool keeps_lease = may_keep_lease(worker, *table);
   for (Part& piece : *pieces) {
-    if (const size_t erased = table->erased().remove_from(piece.records, worker.records)) {
-      tally_.add_erased(static_cast<int64_t>(erased));
-      worker.routing.reset();
-    }
+    const size_t came = piece.records.size();
+    tally_.add_erased(table->erased().remove_from(piece.records, worker.records, *table->target()));
     if (!piece.records.empty()) {
       tables_.expect(share.destination, worker.records, piece);
       if (reject_other_streams(*table, tables_.settings(), worker.records, piece))
         worker.routing.reset();
       intake_->prepare(*table);
-      if (outlasts_strays()) reject_keyless(*table->target(), worker.records, piece);
-      if (piece.records.empty()) worker.routing.reset();
+      keep_strays(worker, *table, piece);
     }
+    if (piece.records.size() < came) worker.routing.reset();
     const std::vector<Part> parts = within_limit(haul, worker.records, std::move(piece));
     for (const Part& part : parts) {
       const bool ends_haul = last && &piece == &pieces->back() && &part == &parts.back();
@@ -283,7 +257,7 @@ bool FeedPipeline::load_part(Worker& worker, FeedTable& table, const Part& part,
   settle(worker, table, part);
   feed::Routing& routing = *worker.routing;
   if (routing.accepted() > 0) table.require_place(routing);
-  keep(haul, tables_.only() ? &table : nullptr, part.rejects);
+  keep(haul, tables_.source_names_table(haul) ? &table : nullptr, part.rejects);
   keep(haul, &table, routing.rejects());
   const feed::Target& target = *routing.target();
   if (tables_.only()) next_shape_ = {routing.target(), table.keeping().mode};
@@ -370,6 +344,18 @@ void FeedPipeline::settle(Worker& worker, FeedTable& table, const Part& part) {
 // One stray message must not stop a feed, whose dead letters can be replayed.
 bool FeedPipeline::outlasts_strays() const {
   return !tables_.settings().name.empty() && intake_->is_endless();
+}
+
+void FeedPipeline::keep_strays(const Worker& worker, FeedTable& table, Part& part) {
+  const feed::Target& target = *table.target();
+  if (outlasts_strays())
+    keep(worker.haul, &table, take_keyless(part.records, worker.records, target));
+  if (!tables_.follows_sources_key()) return;
+  const std::vector<feed::Reject> rekeyed = take_rekeyed(part.records, worker.records, target);
+  // Only a declared feed can be given another key for its dead letters.
+  if (!rekeyed.empty() && tables_.settings().name.empty())
+    throw Error(rekeyed.front().code, rekeyed.front().reason, "say which to use, with --key");
+  keep(worker.haul, &table, rekeyed);
 }
 
 // A misspelt key would make a dead letter of every record.

@@ -54,6 +54,7 @@ class FeedPipeline {
   bool load_part(Worker& worker, FeedTable& table, const Part& part, bool last);
   void settle(Worker& worker, FeedTable& table, const Part& part);
   bool outlasts_strays() const;
+  void keep_strays(const Worker& worker, FeedTable& table, Part& part);
   void check_key(const FeedTable& table, const feed::Records& records) const;
   void keep(const Haul& haul, FeedTable* table, std::span<const feed::Reject> rejects);
   void keep(FeedTable* table, std::span<const state::DeadLetter> letters, bool untyped = false);

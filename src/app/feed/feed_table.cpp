@@ -81,6 +81,14 @@ void FeedTable::expect_records(const std::vector<std::string>& declared_key) {
   if (expects_records_ && !learns_key) return;
   if (learns_key) key_ = declared_key;
   keeping_ = load::keeping_of(settings_, !key_.empty());
+  // Whether changes come with a key must not turn a log into current state, or the reverse.
+  if (keeping_.changes && !settings_.mode && live_) {
+    const Dialect& dialect = session_.dialect();
+    const bool is_log =
+        dialect.find_column(*live_, dialect.own_name(load::operation_word)) != nullptr;
+    if (key_.empty() && !is_log) key_ = erasures_.key_fields();
+    keeping_ = load::keeping_of(settings_, !key_.empty() && !is_log);
+  }
   expects_records_ = true;
   if (keeping_.mode != FeedMode::append) erasures_.set_key_fields(key_);
   start_from(live_);

@@ -47,6 +47,8 @@ TableName table_with_placeholders(Session& session, std::string text) {
 FeedTables::FeedTables(Session& session, const FeedSettings& settings, bool adopt, Tally& tally)
     : session_(session),
       settings_(settings),
+      declared_(settings.name.empty() ? settings
+                                      : project::feed_named(session.config(), settings.name)),
       adopt_(adopt),
       tally_(tally),
       name_(table_with_placeholders(session, settings.table)),
@@ -78,6 +80,14 @@ std::string FeedTables::destination_of(std::string_view stream, std::string_view
   return to_string(sibling(name_, replace_all(name, stream_mark, stream)));
 }
 
+bool FeedTables::source_names_table(const Haul& haul) const {
+  constexpr auto naming_streams =
+      std::to_array<std::string_view>({"salesforce", "hubspot", "singer", "airbyte"});
+  if (only()) return true;
+  if (settings_.format == "debezium") return !haul.chunk.messages.empty();
+  return settings_.metadata.empty() && !std::ranges::contains(naming_streams, settings_.format);
+}
+
 std::vector<Share> FeedTables::split(const Haul& haul, const feed::Records& records,
                                      const std::string& source_stream) const {
   if (auto destination = only())
@@ -85,22 +95,29 @@ std::vector<Share> FeedTables::split(const Haul& haul, const feed::Records& reco
 
   std::vector<Share> shares;
   std::map<std::pair<uint32_t, std::string_view>, size_t> known;
-  for (const feed::Record& record : records.records) {
+  const auto part_for = [&](uint32_t line, uint32_t schema) -> Part& {
     const std::string_view topic =
-        haul.chunk.messages.empty() ? "" : haul.chunk.messages[record.line].topic;
-    const auto [found, is_new] = known.try_emplace({record.schema, topic});
+        haul.chunk.messages.empty() ? "" : haul.chunk.messages[line].topic;
+    const auto [found, is_new] = known.try_emplace({schema, topic});
     if (is_new) {
       std::string_view stream = topic.empty() ? source_stream : topic;
-      if (record.schema != feed::no_index && !records.schemas[record.schema]->stream.empty())
-        stream = records.schemas[record.schema]->stream;
+      if (schema != feed::no_index && !records.schemas[schema]->stream.empty())
+        stream = records.schemas[schema]->stream;
       const std::string destination = destination_of(stream, topic);
       found->second = std::ranges::find(shares, destination, &Share::destination) - shares.begin();
       if (found->second == shares.size()) shares.push_back({destination, {.end = haul.places()}});
     }
-    shares[found->second].part.records.push_back(record);
+    return shares[found->second].part;
+  };
+  for (const feed::Record& record : records.records)
+    part_for(record.line, record.schema).records.push_back(record);
+  const bool is_named = source_names_table(haul);
+  if (is_named) {
+    for (const feed::Reject& reject : records.rejects)
+      part_for(reject.line, feed::no_index).rejects.push_back(reject);
   }
   if (shares.empty()) shares.push_back({.part = {.end = haul.places()}});
-  shares.front().part.rejects = records.rejects;
+  if (!is_named) shares.front().part.rejects = records.rejects;
   return shares;
 }
 
@@ -138,6 +155,11 @@ std::optional<state::FilledTable> FeedTables::find_or_name(const std::string& de
   return filled;
 }
 
+bool FeedTables::fills(const std::string& destination) {
+  return fixed_.contains(destination) || opened_.contains(destination) ||
+         runs_of(session_, settings_).tables().contains(destination);
+}
+
 FeedTable* FeedTables::hold(const std::string& destination) {
   if (const auto found = opened_.find(destination); found != opened_.end()) {
     found->second.table->hold();
@@ -154,14 +176,16 @@ FeedTable* FeedTables::hold(const std::string& destination) {
   return (opened_[destination] = {std::move(*filled), std::move(table)}).table.get();
 }
 
-// A record may come without its key, as a truncation does, and be the first of a run.
+// A record may come without its key, as a truncation does, and be the first of a run. A table
+// that exists stays with the key by which its rows were written.
 void FeedTables::expect(const std::string& destination, const feed::Records& records,
                         const Part& part) {
   auto& [filled, table] = opened_.at(destination);
   const auto declares_key = [&](const feed::Record& record) {
     return record.schema != feed::no_index && !records.schemas[record.schema]->key.empty();
   };
-  if (table->key().empty() && !records.schemas.empty()) {
+  const bool is_open = filled.key.empty() || !table->target()->table;
+  if (table->key().empty() && is_open && !records.schemas.empty()) {
     const auto keyed = std::ranges::find_if(part.records, declares_key);
     if (keyed != part.records.end() && records.schemas[keyed->schema]->key != filled.key) {
       filled.key = records.schemas[keyed->schema]->key;
@@ -195,7 +219,9 @@ state::Reading FeedTables::reading(const FeedTable* table) const {
                          .format = settings_.format.empty() ? "json" : settings_.format,
                          .key = table != nullptr ? table->key() : settings_.key};
   if (settings_.mode) reading.mode = project::mode_names().at(static_cast<size_t>(*settings_.mode));
-  if (table != nullptr && !only()) {
+  const bool has_several =
+      !only() || declared_.table != settings_.table || !declared_.tables.empty();
+  if (table != nullptr && has_several) {
     reading.table = session_.dialect().quote(table->name());
   } else if (settings_.name.empty()) {
     reading.table = settings_.table;

@@ -41,10 +41,17 @@ class FeedTables {
   /// The destination of every record, if there is only one.
   std::optional<std::string> only() const;
 
-  /// At least one share if there is only one table. The first has the rejects.
+  /// Whether the haul's topics or file say which table each text is for, even an unreadable one.
+  bool source_names_table(const Haul& haul) const;
+  /// The feed has no key of its own.
+  bool follows_sources_key() const { return declared_.key.empty(); }
+
+  /// At least one share. If the source does not name their tables, the first has the rejects.
   std::vector<Share> split(const Haul& haul, const feed::Records& records,
                            const std::string& source_stream) const;
 
+  /// Whether the destination has a table already.
+  bool fills(const std::string& destination);
   /// Opens the table, or takes its lease again. Null if there is no room for another table.
   FeedTable* hold(const std::string& destination);
   /// Gives the table the key that these records declare, or that earlier ones did.
@@ -63,6 +70,8 @@ class FeedTables {
 
   Session& session_;
   const FeedSettings& settings_;
+  /// The same, but that a replay of dead letters gives `settings_` their table and key.
+  const FeedSettings& declared_;
   bool adopt_;
   Tally& tally_;
   TableName name_;

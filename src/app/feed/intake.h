@@ -56,7 +56,7 @@ struct Haul {
 /// One table's records from a stretch of a haul, which are written as one batch.
 struct Part {
   std::vector<feed::Record> records;
-  /// The stretch's rejects, whatever table they were meant for, go with one part.
+  /// Those whose table is not known go with one of the stretch's parts.
   std::vector<feed::Reject> rejects;
   /// Places, at the starts of lines.
   size_t begin = 0;

@@ -38,6 +38,7 @@ class DebeziumReader {
       : settings_(settings), marker_(marker), schemas_(schemas), out_(out) {}
 
   void read(const Text& text) {
+    if (message_ != nullptr && message_->topic != text.message->topic) deleted_key_ = {};
     message_ = text.message;
     key_ = message_ != nullptr ? message_->key : "";
     std::string_view json = text.json;
@@ -59,7 +60,7 @@ class DebeziumReader {
   struct Stream {
     Row row;
     std::string name;
-    bool keyed;
+    ptrdiff_t key_shape;
     DeclaredPtr declared;
   };
 
@@ -271,15 +272,16 @@ class DebeziumReader {
   // A topic names its own stream, which its tombstones could not.
   const DeclaredPtr& declared(const Row& row, std::string_view table) {
     const std::string_view name = message_ != nullptr ? message_->topic : table;
-    const bool keyed = !key_.empty() && key_ != "null";
+    // It changes with the number of the key's fields, and costs less than reading them.
+    const ptrdiff_t shape = key_.empty() || key_ == "null" ? -1 : std::ranges::count(key_, ':');
     for (const Stream& known : streams_ | std::views::reverse) {
-      if (known.row == row && known.keyed == keyed && known.name == name) return known.declared;
+      if (known.row == row && known.key_shape == shape && known.name == name) return known.declared;
     }
     std::vector<std::string> key;
     for (const Member& member : read_key()) key.emplace_back(member.name);
     const std::string stream(message_ != nullptr ? "" : table);
     streams_.push_back(
-        {row, std::string(name), keyed, schemas_.declare(row, stream, std::move(key))});
+        {row, std::string(name), shape, schemas_.declare(row, stream, std::move(key))});
     return streams_.back().declared;
   }
 
