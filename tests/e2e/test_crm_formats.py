@@ -337,6 +337,11 @@ def test_a_deal_does_not_delete_the_contact_that_has_its_id(feed, drumlin):
     assert rows_of(feed, "id", "city", "zip") == [{"id": "1", "city": "Oslo", "zip": "0150"}]
     assert codes(feed) == ["feed.other-stream"]
 
+    contacts = Feed(drumlin, feed.warehouse, "contacts")
+    load(contacts, "hubspot", {"id": "1", "properties": {"city": "Oslo"}})
+    load(contacts, "hubspot", [webhook(1, "deal.deletion", 1)], status=4)
+    assert rows_of(contacts, "id", "city") == [{"id": "1", "city": "Oslo"}]
+
     log = Feed(drumlin, feed.warehouse, "log")
     events = [webhook(0, "creation", 1), webhook(0, "deal.creation", 1)]
     assert load(log, "hubspot", events, options=["--mode", "append"])["rows"] == 2

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/text.h"
+#include "feed/formats/hubspot.h"
 
 namespace drumlin::app {
 
@@ -16,9 +17,13 @@ bool reject_other_streams(FeedTable& table, const FeedSettings& settings,
   const bool ids_repeat =
       settings.format == "hubspot" || settings.format == "singer" || settings.format == "airbyte";
   if (!ids_repeat || table.keeping().mode == FeedMode::append) return false;
+  // HubSpot's objects do not say what type they are, but their table's name may.
+  const std::string unnamed(settings.format == "hubspot" ? feed::hubspot_type_in(table.name().name)
+                                                         : "");
   const size_t rejected = part.rejects.size();
   for (const feed::Record& record : std::exchange(part.records, {})) {
     const std::string& stream = records.schemas[record.schema]->stream;
+    if (stream.empty()) table.claim(unnamed);
     if (stream.empty() || settings.tables.contains(stream) || table.claim(stream) == stream) {
       part.records.push_back(record);
       continue;
