@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from harness.changes import put, send
 from harness.feeds import Feed
 from harness.topics import declare
 
@@ -206,3 +207,13 @@ def test_a_renamed_column_is_erased_under_either_name(feed, drumlin, name):
     assert counts(erase(feed, f"{name}={ADA}"))[0] == 3
     assert [load(f"{field}.jsonl", field)["erased"] for field in ("mail", "email")] == [2, 2]
     assert feed.select("email") == [("bo",)] * 5
+
+
+@pytest.mark.engines("duckdb", "postgres", "clickhouse")
+def test_a_uuid_among_text_is_erased_in_either_case(feed, warehouse):
+    small, capital = (f"{start}-0000-4000-8000-000000000000" for start in ("a" * 8, "B" * 8))
+    send(feed, put(1, id=small), put(2, id=capital), put(3, id="x"), put(4, id="X"))
+    for key in (small.upper(), capital.lower(), "x"):
+        assert counts(erase(feed, key)) == [1]
+    assert feed.select("id") == [("X",)]
+    assert tables_with(warehouse, small) == tables_with(warehouse, capital) == []

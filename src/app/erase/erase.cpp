@@ -42,6 +42,23 @@ std::string_view remains(Engine engine) {
   std::unreachable();
 }
 
+// A UUID is one key in either case, but a column of text has it in one of them.
+std::vector<Key> spellings_of(const Key& key) {
+  std::vector<Key> spellings{key};
+  for (const bool capitals : {false, true}) {
+    Key other = key;
+    for (KeyPart& part : other) {
+      std::string text = capitals ? upper(part.text) : lower(part.text);
+      if (!part.is_number &&
+          feed::key_text({ValueKind::text, text}) == feed::key_text(part.value()))
+        part.text = std::move(text);
+    }
+    if (!std::ranges::equal(other, key, {}, &KeyPart::text, &KeyPart::text))
+      spellings.push_back(std::move(other));
+  }
+  return spellings;
+}
+
 class Eraser {
  public:
   Eraser(Session& session, const EraseRequest& request)
@@ -79,8 +96,10 @@ class Eraser {
     }
     erase_family(live_, copies_);
     if (live_ && !result_.dry_run) {
-      if (const auto key = record_key_of(dialect_, *live_, key_))
-        load::KeyTable(warehouse_, name_).erase(*key);
+      for (const Key& spelling : spellings_of(key_)) {
+        if (const auto key = record_key_of(dialect_, *live_, spelling))
+          load::KeyTable(warehouse_, name_).erase(*key);
+      }
     }
     for (const TableName& name : relatives()) {
       const state::Lease lease = session_.store().lease(name);
@@ -141,18 +160,22 @@ class Eraser {
   }
 
   void erase_rows(const Table& table) {
-    const std::optional<std::string> predicate = rows_with(warehouse_, table, key_);
-    if (!predicate) {
+    clauses::Items ways;
+    for (const Key& spelling : spellings_of(key_)) {
+      if (auto way = rows_with(warehouse_, table, spelling)) ways.push_back(std::move(*way));
+    }
+    if (ways.empty()) {
       result_.not_reached.push_back(fmt::format(
           "{} lacks the key's columns: look at it by hand, or drop it", to_string(table.name)));
       return;
     }
+    const std::string predicate = clauses::any_of(ways);
     const std::string count = dialect_.dml().settled(
-        fmt::format("SELECT count(*) FROM {} WHERE {}", dialect_.quote(table.name), *predicate));
+        fmt::format("SELECT count(*) FROM {} WHERE {}", dialect_.quote(table.name), predicate));
     const int64_t rows = std::stoll(*warehouse_.query(count).at(0).at(0));
     if (rows > 0 || is_it(table.name)) result_.tables.push_back({table.name, rows});
     if (rows > 0 && !result_.dry_run)
-      warehouse_.execute(dialect_.ddl().delete_rows(table, *predicate));
+      warehouse_.execute(dialect_.ddl().delete_rows(table, predicate));
   }
 
   // Until a person says that two columns are one, the other's rows may be someone else's.
