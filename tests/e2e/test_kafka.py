@@ -281,6 +281,17 @@ def test_a_source_whose_key_gains_a_column_overwrites_no_row(topics, feed, druml
 
 
 @pytest.mark.engines("duckdb")
+@pytest.mark.parametrize(("settings", "ids"), [({"key": "id"}, [2]), ({}, [1, 1, 2])])
+def test_a_tombstone_among_plain_records(topics, feed, settings, ids):
+    topics.create()
+    topics.declare(**settings)
+    send_keyed(topics, (1, {"id": 1}), (2, {"id": 2}), ({"id": 1}, None), (2, None))
+    topics.ingest(status=4)
+    assert feed.select("id", "ORDER BY id") == [(id,) for id in ids]
+    assert [code for _, code, _ in feed.dead_letters()] == ["feed.bad-tombstone"]
+
+
+@pytest.mark.engines("duckdb")
 def test_a_tombstone_is_not_taken_for_that_of_another_topics_delete(topics, drumlin, warehouse):
     pattern = f"{warehouse.schema}.{{topic}}"
     topics.declare(topics=f"^{topics.name}", table=pattern, format="debezium", batch_ms=3000)
