@@ -12,6 +12,7 @@
 #include "batch/moment.h"
 #include "batch/nested.h"
 #include "batch/number.h"
+#include "batch/uuid.h"
 
 namespace drumlin {
 namespace {
@@ -112,13 +113,6 @@ Misfit store_json(BatchColumn& column, size_t row, const Value& value, const Val
     return kind;
   if (rules.parses_json && !survives_parsing(json)) return altered_json;
   return store_text(column, row, json, rules);
-}
-
-bool is_uuid(std::string_view text) {
-  constexpr std::string_view shape = "xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx";
-  return std::ranges::equal(text, shape, [](char c, char expected) {
-    return expected == '-' ? c == '-' : std::isxdigit(static_cast<unsigned char>(c)) != 0;
-  });
 }
 
 constexpr int64_t seconds_per_day = 86'400;

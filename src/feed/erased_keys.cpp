@@ -12,6 +12,7 @@
 #include "base/digest.h"
 #include "base/text.h"
 #include "batch/number.h"
+#include "batch/uuid.h"
 #include "contract/json.h"
 #include "feed/targeting.h"
 
@@ -20,11 +21,6 @@ namespace {
 
 constexpr std::string_view spaces = " \t\r\n";
 constexpr size_t deepest = 256;
-
-bool is_uuid(std::string_view text) {
-  return text.size() == 36 && text[8] == '-' && text[13] == '-' && text[18] == '-' &&
-         text.find_first_not_of("0123456789abcdefABCDEF-") == std::string_view::npos;
-}
 
 // Past the quote that ends the string which starts at `at`.
 size_t end_of_string(std::string_view text, size_t at) {

@@ -219,6 +219,9 @@ def test_a_file_whose_key_gains_a_column_is_not_loaded_by_the_old_one(feed):
 def test_a_log_stays_one_when_its_source_gets_a_key(feed):
     send(feed, put(1, id=1, n=1), put(2, id=1, n=2), key="")
     send(feed, keyed({"id": 1}, put(3, id=1, n=3)), key="")
+    for mode in ("current", "history"):
+        refused = send(feed, put(4, id=1, n=4), mode=mode, status=1)
+        assert refused["error"]["code"] == "feed.keeps-log"
     assert feed.select("n", "ORDER BY n") == [(1,), (2,), (3,)]
 
 

@@ -230,7 +230,8 @@ def test_a_deploy_updates_and_restarts_a_real_connector(watched, drumlin, wareho
     def deploy(connector, status):
         watched.configure(
             f'connect = "{os.environ["DRUMLIN_TEST_CONNECT_URL"]}"',
-            f'connector = "{connector}"\nconnector_config = {{ "max.batch.size" = "10{{version}}" }}',
+            f'connector = "{connector}"\n'
+            'connector_config = { "max.batch.size" = "10{version}" }',
         )
         report = drumlin.json("deploy", "--local", status=status)
         return [(each["name"], each["status"]) for each in report["results"]]

@@ -237,9 +237,10 @@ bool FeedPipeline::load_share(Worker& worker, Share& share, bool last) {
       keep_strays(worker, *table, piece);
     }
     if (piece.records.size() < came) worker.routing.reset();
+    const bool is_last = last && &piece == &pieces->back();
     const std::vector<Part> parts = within_limit(haul, worker.records, std::move(piece));
     for (const Part& part : parts) {
-      const bool ends_haul = last && &piece == &pieces->back() && &part == &parts.back();
+      const bool ends_haul = is_last && &part == &parts.back();
       if (!load_part(worker, *table, part, ends_haul && keeps_lease)) return false;
       worker.routing.reset();
     }

@@ -81,13 +81,19 @@ void FeedTable::expect_records(const std::vector<std::string>& declared_key) {
   if (expects_records_ && !learns_key) return;
   if (learns_key) key_ = declared_key;
   keeping_ = load::keeping_of(settings_, !key_.empty());
+  const Dialect& dialect = session_.dialect();
+  const bool is_log =
+      live_ && dialect.find_column(*live_, dialect.own_name(load::operation_word)) != nullptr;
   // Whether changes come with a key must not turn a log into current state, or the reverse.
   if (keeping_.changes && !settings_.mode && live_) {
-    const Dialect& dialect = session_.dialect();
-    const bool is_log =
-        dialect.find_column(*live_, dialect.own_name(load::operation_word)) != nullptr;
     if (key_.empty() && !is_log) key_ = erasures_.key_fields();
     keeping_ = load::keeping_of(settings_, !key_.empty() && !is_log);
+  }
+  if (is_log && keeping_.mode != FeedMode::append) {
+    throw Error("feed.keeps-log",
+                fmt::format("{} is a log of changes, which a feed by key would overwrite",
+                            to_string(name_)),
+                "load it with --mode append, or load another table");
   }
   expects_records_ = true;
   if (keeping_.mode != FeedMode::append) erasures_.set_key_fields(key_);

@@ -28,7 +28,7 @@ constexpr auto longest_backoff = 5000ms;
 
 // Stops the attempt when the feed is paused, and meanwhile tells the state that it is running.
 void watch_over(const std::stop_token& done, Session& session, const std::string& feed,
-                std::stop_source attempt) {
+                const std::stop_source& attempt) {
   const steady_clock::time_point began = steady_clock::now();
   steady_clock::time_point signed_at = began;
   try {

@@ -26,7 +26,8 @@ bool is_numeric(std::string_view cell) {
 // Just past the quote that closes the one at `open`.
 size_t past_quotes(std::string_view text, size_t open) {
   for (size_t at = open; (at = text.find('"', at + 1)) != none;) {
-    if (++at == text.size() || text[at] != '"') return at;
+    ++at;
+    if (at == text.size() || text[at] != '"') return at;
   }
   return none;
 }
