@@ -72,7 +72,7 @@ void Evolution::set_table(std::optional<Table> live) {
   const auto essence = [](const Target& it) {
     const auto binary = it.destinations | std::views::transform(&Destination::rules) |
                         std::views::transform(&ValueRules::base64);
-    return std::tuple(std::tie(it.table, it.by_field, it.twins, it.renamed),
+    return std::tuple(std::tie(it.table, it.by_field, it.twins, it.renamed, it.withdrawn),
                       binary | std::ranges::to<std::vector>());
   };
   if (!target_ || essence(*target_) != essence(target)) {

@@ -98,7 +98,7 @@ std::vector<uint32_t> early_successors(const Records& records, std::span<const R
 }  // namespace
 
 bool meets_renames(const Records& records, std::span<const Record> part, const Target& target) {
-  return !target.renamed.empty() || !target.twins.empty() ||
+  return !target.renamed.empty() || !target.withdrawn.empty() || !target.twins.empty() ||
          !early_successors(records, part, target).empty();
 }
 
@@ -118,6 +118,10 @@ bool follow_renames(Records& records, std::span<Record> part, const Target& targ
   }
   for (const uint32_t field : early_successors(records, part, target))
     changed |= mark_nulls(records, part, field);
+  for (const std::string& name : target.withdrawn) {
+    const uint32_t field = find_field(records, name);
+    if (field != no_index) changed |= mark_nulls(records, part, field);
+  }
   return changed;
 }
 

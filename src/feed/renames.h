@@ -18,6 +18,7 @@ bool meets_renames(const Records& records, std::span<const Record> part, const T
 /// A record that has a field under two names keeps the other value parked. While a rename waits, a
 /// keyed record's null under the new name is parked too, so that the join does not fill that row.
 /// So is one under a name that has had only nulls, and may yet turn out to be a rename.
+/// So is its null for a withdrawn field, so that the value that was set aside does not return.
 bool follow_renames(Records& records, std::span<Record> part, const Target& target);
 
 }  // namespace drumlin::feed

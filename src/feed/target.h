@@ -41,6 +41,8 @@ struct Target {
   std::vector<std::pair<std::string, std::string>> twins;
   /// By field: the field whose column takes its values, since one is a new name for the other.
   std::map<std::string, std::string> renamed;
+  /// The fields whose columns a rollback took away, and whose earlier values may yet return.
+  std::vector<std::string> withdrawn;
 };
 
 }  // namespace drumlin::feed

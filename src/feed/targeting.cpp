@@ -51,6 +51,10 @@ class Targeter {
       for (const Rename& rename : guidance_.joined) follow_join(rename);
       for (Column& column : target_.table->columns) add(column);
     }
+    for (const std::string& column : guidance_.withdrawn) {
+      const auto* named = field_of(column);
+      if (named != nullptr && !has_column(named->first)) target_.withdrawn.push_back(named->first);
+    }
     for (std::string& field : key) field = holder_of(target_, field);
     target_.key = std::move(key);
     return std::move(target_);

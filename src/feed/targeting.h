@@ -33,6 +33,8 @@ struct Guidance {
   /// The columns of the renames that have been applied, oldest first, and of those that wait.
   std::vector<Rename> joined;
   std::vector<std::pair<std::string, std::string>> twins;
+  /// The new columns that a rollback took away.
+  std::set<std::string> withdrawn;
   /// The fields that their source declares to be binary.
   std::set<std::string> binary;
 };

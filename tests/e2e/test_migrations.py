@@ -87,6 +87,19 @@ def test_a_change_of_type_opens_no_versions(drumlin, warehouse, s):
     assert versions(warehouse, s) == [(1, 5, 1), (2, 6, 1), (3, 7, 1)]
 
 
+def kill_during_backfill(drumlin, plan):
+    with (
+        closing(sqlite3.connect(drumlin.folder / ".drumlin/state.db")) as state,
+        subprocess.Popen(drumlin.command("apply", plan["id"]), cwd=drumlin.folder) as runner,
+    ):
+        begun = "SELECT 1 FROM drumlin_plans WHERE status = 'running' AND step >= 2"
+        while not state.execute(begun).fetchall():
+            assert runner.poll() is None
+            time.sleep(0.002)
+        runner.kill()
+    assert drumlin.json("status")["plans"][0]["status"] == "running"
+
+
 def test_the_run_after_kill_9_finishes_a_backfill(drumlin, warehouse, s):
     drumlin.write("drumlin.toml", "[policy.backfill]\nbatch_rows = 1\npause_ms = 200\n")
     select = f"SELECT id + 3, CAST(8 AS BIGINT) FROM {s}.customers WHERE id = 1"
@@ -96,20 +109,27 @@ def test_the_run_after_kill_9_finishes_a_backfill(drumlin, warehouse, s):
     (plan,) = drumlin.json("plan")["plans"]
     drumlin("approve", plan["id"])
 
-    with (
-        closing(sqlite3.connect(drumlin.folder / ".drumlin/state.db")) as state,
-        subprocess.Popen(drumlin.command("apply", plan["id"]), cwd=drumlin.folder) as runner,
-    ):
-        while not state.execute("SELECT 1 FROM drumlin_plans WHERE step >= 2").fetchall():
-            assert runner.poll() is None
-            time.sleep(0.002)
-        runner.kill()
-    assert drumlin.json("status")["plans"][0]["status"] == "running"
+    kill_during_backfill(drumlin, plan)
 
     drumlin("run")
     rows = warehouse.sql(f"SELECT id, tel FROM {s}.target ORDER BY id")
     assert rows == [(1, 5), (2, 6), (3, 7), (4, 8)]
     assert drumlin.json("status")["plans"] == []
+
+
+@pytest.mark.engines("duckdb")
+@pytest.mark.parametrize("command", ["run", "deploy --local", "ingest more.jsonl --table other"])
+def test_whoever_finishes_a_feeds_plan_moves_its_parked_values(feed, drumlin, command):
+    drumlin.write("drumlin.toml", "[policy.backfill]\nbatch_rows = 1\npause_ms = 200\n")
+    drumlin.write("models/one.sql", "CREATE TABLE IF NOT EXISTS one (id BIGINT)")
+    drumlin.write("more.jsonl", '{"id": 1}')
+    feed.load(*({"id": id, "score": id} for id in range(6)))
+    feed.load({"id": 6, "score": "high"})
+    (plan,) = drumlin.json("status")["plans"]
+    drumlin("approve", plan["id"])
+    kill_during_backfill(drumlin, plan)
+    drumlin(*command.split())
+    assert feed.select("score, _extra", "WHERE id = 6") == [("high", None)]
 
 
 @pytest.mark.engines("postgres")

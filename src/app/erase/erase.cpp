@@ -15,6 +15,7 @@
 #include "app/inspect/lineage.h"
 #include "app/model/known_tables.h"
 #include "app/model/models.h"
+#include "app/recovery.h"
 #include "base/text.h"
 #include "dialect/ddl.h"
 #include "dialect/dml.h"
@@ -69,7 +70,7 @@ class Eraser {
         lease_(session.store().lease(name_)),
         erasures_(session.store(), dialect_.name_key(name_)),
         result_{.table = name_, .dry_run = request.dry_run} {
-    if (!request.dry_run) session.reconciler().recover();
+    if (!request.dry_run) recover(session);
     copies_ = migrate::copies_of(warehouse_, name_);
     live_ = warehouse_.describe_table(name_);
     if (live_ ? live_->kind != TableKind::table : copies_.empty()) {

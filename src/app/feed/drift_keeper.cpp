@@ -74,6 +74,13 @@ void DriftKeeper::reload() {
 void DriftKeeper::start_over() {
   told_.clear();
   told_settings_ = false;
+  withdrawn_.clear();
+  for (const state::StoredPlan& stored : session_.store().ended_plans(table_)) {
+    for (const plan::Change& change : stored.plan.changes) {
+      if (stored.ending == plan::Ending::rolled_back && change.kind == "add_column")
+        withdrawn_.insert(change.column);
+    }
+  }
 }
 
 void DriftKeeper::forget() {
@@ -89,7 +96,7 @@ void DriftKeeper::save() {
 }
 
 feed::Guidance DriftKeeper::guidance() {
-  feed::Guidance guidance{.shape = shape_};
+  feed::Guidance guidance{.shape = shape_, .withdrawn = withdrawn_};
   for (const state::StoredPlan& stored : session_.store().current_plans(table_)) {
     const std::optional<plan::Suspicion>& suspicion = stored.plan.request.suspicion;
     if (stored.status == state::Status::applied) {

@@ -79,6 +79,8 @@ class DriftKeeper {
   feed::Habits habits_;
   /// The columns whose removal has been confirmed.
   std::set<std::string> removed_;
+  /// The new columns that a rollback took away.
+  std::set<std::string> withdrawn_;
   /// The latest schemas that the evolution was told of, and the fields that the part's declare.
   std::vector<feed::DeclaredPtr> told_;
   std::set<std::string> declared_now_;

@@ -9,6 +9,7 @@
 
 #include "app/feed/ingest.h"
 #include "app/feed/part_writer.h"
+#include "app/recovery.h"
 #include "base/text.h"
 #include "feed/column_names.h"
 
@@ -70,10 +71,10 @@ feed::FieldColumns FeedTable::stored_fields() {
 }
 
 void FeedTable::start_from(std::optional<Table> live) {
+  drift_.start_over();
   evolution_.emplace(session_.dialect(), load::writer_need(session_.dialect(), name_, keeping_),
                      keeping_.mode == FeedMode::append ? std::vector<std::string>() : key_, saved_,
                      std::move(live), drift_.guidance());
-  drift_.start_over();
 }
 
 void FeedTable::expect_records(const std::vector<std::string>& declared_key) {
@@ -167,7 +168,7 @@ void FeedTable::hold() {
   }
   lease_.emplace(session_.store().lease(name_));
   lease_changed_ = steady_clock::now();
-  session_.reconciler().recover();
+  recover(session_);
   drift_.reload();
   feed::FieldColumns fields = stored_fields();
   std::optional<Table> live = session_.warehouse().describe_table(name_);

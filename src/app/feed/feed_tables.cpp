@@ -7,6 +7,7 @@
 #include <ranges>
 #include <utility>
 
+#include "app/recovery.h"
 #include "base/text.h"
 #include "feed/column_names.h"
 #include "project/feed_section.h"
@@ -61,7 +62,7 @@ FeedTables::FeedTables(Session& session, const FeedSettings& settings, bool adop
   for (const auto& [stream, table] : settings.tables)
     by_stream_[stream] = fix(session.table_named(table));
   tally.name_table(name_);
-  session.reconciler().recover();
+  recover(session);
 }
 
 std::optional<std::string> FeedTables::only() const {

@@ -6,6 +6,7 @@
 #include <map>
 
 #include "app/gitops/migrations.h"
+#include "app/recovery.h"
 #include "app/registry/watch_connector.h"
 #include "app/review.h"
 
@@ -150,7 +151,7 @@ RunReport deploy(Session& session, bool from_working_tree) {
 
   Deployer deployer(session, approver);
   const state::Lease lease = session.store().lease(deployer.deployments().table());
-  session.reconciler().recover();
+  recover(session);
   RunReport report;
   for (const PendingFile& pending : pending_migrations(session, files)) {
     deployer.deployments().prepare();

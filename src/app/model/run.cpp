@@ -8,6 +8,7 @@
 #include <set>
 
 #include "app/model/rehearse.h"
+#include "app/recovery.h"
 #include "app/regression.h"
 #include "base/digest.h"
 #include "base/interrupt.h"
@@ -266,7 +267,7 @@ RunReport run_models(Session& session, const ModelRequest& request,
   if (set.models.empty() || !set.errors.empty()) return report;
 
   const sql::ModelGraph graph(session.dialect(), set.models, session.qualify({}));
-  session.reconciler().recover();
+  recover(session);
   KnownTables tables(session, set.models);
   std::vector<bool> loaded(set.models.size());
   for (const size_t index : graph.order()) {

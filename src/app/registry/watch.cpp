@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "app/model/plan.h"
+#include "app/recovery.h"
 #include "app/registry/subjects.h"
 #include "app/registry/watch_connector.h"
 #include "app/registry/watch_manual.h"
@@ -20,7 +21,7 @@ class Pass {
       : session_(session), request_(request), subjects_(session) {}
 
   WatchReport run() && {
-    if (!request_.plan_only) session_.reconciler().recover();
+    if (!request_.plan_only) recover(session_);
     const std::vector<project::Watch>& watches = session_.config().watches;
     std::vector<TableName> tables;
     for (const project::Watch& each : watches) {
