@@ -81,6 +81,14 @@ class Reading {
     return result;
   }
 
+  std::vector<std::string> called_names() const {
+    std::vector<std::string> names;
+    for (size_t at = 0; at < tokens_.size(); ++at) {
+      if (is(at + 1, "(") && !is_mentioned(tokens_[at])) names.push_back(name_at(at));
+    }
+    return names;
+  }
+
   std::string aimed(const Redirect& redirect) const {
     std::map<uint32_t, std::pair<uint32_t, std::string>> edits;
     const auto replace = [&](sql::Span span, std::string text) {
@@ -235,6 +243,10 @@ class Reading {
 
 Survey survey(const Dialect& dialect, const std::string& statement) {
   return Reading(dialect, statement).survey();
+}
+
+std::vector<std::string> called_names(const Dialect& dialect, const std::string& sql) {
+  return Reading(dialect, sql).called_names();
 }
 
 std::string aimed(const Dialect& dialect, const std::string& statement, const Redirect& redirect) {

@@ -25,6 +25,9 @@ struct Survey {
 
 Survey survey(const Dialect& dialect, const std::string& statement);
 
+/// The names in the SQL that a parenthesis follows, which include every function that it calls.
+std::vector<std::string> called_names(const Dialect& dialect, const std::string& sql);
+
 /// The statement with each table replaced, and with other names for the indexes and constraints
 /// that it makes. Only for one that has no obstacle.
 std::string aimed(const Dialect& dialect, const std::string& statement, const Redirect& redirect);

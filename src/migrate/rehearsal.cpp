@@ -18,6 +18,11 @@
 namespace drumlin::migrate {
 namespace {
 
+// Only a volatile function may write, and those in C are the engine's or an extension's.
+constexpr std::string_view writing_functions_sql =
+    "SELECT proname FROM pg_proc JOIN pg_language l ON l.oid = prolang WHERE provolatile = 'v'\n"
+    "AND lanname NOT IN ('c', 'internal') AND pronamespace <> 'pg_catalog'::regnamespace";
+
 // These read every row of the table itself, where a copy may have only some.
 Rehearsal probe(const Bench& bench, const plan::Plan& plan) {
   Runner runner(bench, plan.table);
@@ -196,7 +201,8 @@ class Rehearser {
       const std::optional<Table>& source = made->source;
       if (found.kind == creates_view) {
         stand_ins_.will_make_view(made->name);
-      } else if (source && source->kind != TableKind::table) {
+      } else if ((source && source->kind != TableKind::table) ||
+                 (found.kind != removes && is_view(made->name))) {
         result_.skipped = "a view has no copy";
       } else if (source && !source->storage.cluster.empty()) {
         result_.skipped = "a table on a cluster has no copy like it";
@@ -214,6 +220,33 @@ class Rehearser {
       if (made != nullptr && made->sampled) doubt_ = "it reads a table of which they have a sample";
     }
     return result_.skipped.empty() && result_.passed();
+  }
+
+  // One that an earlier statement made reads real tables, and would pass a write on to them.
+  bool is_view(const TableName& stand_in) const {
+    const std::optional<Table> made = warehouse_.describe_table(stand_in);
+    return made && made->kind != TableKind::table;
+  }
+
+  // A function that the statement or a default of its tables calls, and that may write to a real
+  // table. Only an engine with triggers has such functions. Empty if there is none.
+  std::string writing_function(const std::string& text, const Survey& found) const {
+    if (dialect_.ddl().abilities().following != Following::trigger) return {};
+    std::vector<std::string> called = called_names(dialect_, text);
+    for (const TableName& named : found.writes) {
+      const std::optional<Table> copy =
+          warehouse_.describe_table(stand_ins_.find(real_.warehouse.qualify(named))->name);
+      if (!copy || found.kind != Survey::Kind::changes_rows) continue;
+      for (const Column& column : copy->columns) {
+        if (!column.expression.contains('(')) continue;
+        called.append_range(called_names(dialect_, "SELECT " + column.expression));
+      }
+    }
+    if (called.empty()) return {};
+    for (const Row& row : warehouse_.query(writing_functions_sql)) {
+      if (std::ranges::contains(called, *row.at(0))) return *row.at(0);
+    }
+    return {};
   }
 
   bool is_large(const TableName& table) const {
@@ -234,6 +267,10 @@ class Rehearser {
     const Survey found = survey(dialect_, text);
     result_.skipped = found.obstacle;
     if (!found.obstacle.empty() || !prepare(found)) return;
+    if (const std::string name = writing_function(text, found); !name.empty()) {
+      result_.skipped = fmt::format("the function {} may write to a real table", name);
+      return;
+    }
     const std::string sql = aimed(dialect_, text, [&](const TableName& named) {
       const TableName table = real_.warehouse.qualify(named);
       if (const StandIn* made = stand_ins_.find(table)) return made->name;

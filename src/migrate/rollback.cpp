@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstdint>
 #include <ranges>
 #include <set>
 #include <utility>
@@ -11,6 +12,7 @@
 #include "migrate/copies.h"
 #include "migrate/proposals.h"
 #include "migrate/reconciler.h"
+#include "schema/fit.h"
 
 namespace drumlin::migrate {
 namespace {
@@ -20,7 +22,7 @@ using state::StoredPlan;
 
 constexpr size_t journals_kept = 5;
 constexpr size_t id_digits = 12;
-/// So many of a table's ledger entries are searched for its latest loads.
+/// So many of a table's ledger entries are searched for journals that have had their time.
 constexpr int64_t recent_entries = 40;
 
 // Whether undoing `earlier` would pull something from under `later`.
@@ -45,9 +47,10 @@ bool builds_on(const plan::Plan& later, const plan::Plan& earlier) {
 }
 
 // The ids of the table's latest loads that can be rolled back or have been, the latest first.
-std::vector<std::string> recent_loads(state::Store& store, const TableName& table) {
+std::vector<std::string> recent_loads(state::Store& store, const TableName& table,
+                                      int64_t entries) {
   std::vector<std::string> ids;
-  for (state::Entry& entry : store.history(table, recent_entries) | std::views::reverse) {
+  for (state::Entry& entry : store.history(table, entries) | std::views::reverse) {
     if (entry.event == "loaded" && !entry.plan_id.empty()) ids.push_back(std::move(entry.plan_id));
   }
   return ids;
@@ -60,7 +63,7 @@ void require_latest(state::Store& store, const StoredPlan& stored) {
                 fmt::format("roll {} back first", later));
   };
   if (stored.ending != plan::Ending::applied) {
-    for (const std::string& id : recent_loads(store, plan.table)) {
+    for (const std::string& id : recent_loads(store, plan.table, INT32_MAX)) {
       if (id == plan.id) break;
       if (const auto later = store.with_id(id); later && later->status == Status::applied)
         refuse(id);
@@ -70,6 +73,24 @@ void require_latest(state::Store& store, const StoredPlan& stored) {
   for (const StoredPlan& later : store.ended_plans(plan.table) | std::views::reverse) {
     if (later.plan.id == plan.id) break;
     if (later.ending == plan::Ending::applied && builds_on(later.plan, plan)) refuse(later.plan.id);
+  }
+}
+
+// Without a transaction, a load's undo would find out only when it had removed the new versions.
+void require_journal_to_fit(Warehouse& warehouse, const plan::Plan& load) {
+  const std::optional<Table> journal = warehouse.describe_table(load.copies.front());
+  const std::optional<Table> live = warehouse.describe_table(load.table);
+  if (!journal || !live) return;
+  for (const Column& kept : journal->columns) {
+    const Column* now = warehouse.dialect().find_column(*live, kept.name);
+    if (lower(kept.name).starts_with("_drumlin_") ||
+        (now != nullptr && (kept.type == now->type || fits(kept.type, now->type)))) {
+      continue;
+    }
+    throw Error("migrate.later-plan",
+                fmt::format("the column {} of {} has changed since load {}", kept.name,
+                            to_string(load.table), load.id),
+                "bring it back first, by rolling back or applying again the plan that changed it");
   }
 }
 
@@ -97,6 +118,9 @@ Rollback Reconciler::rollback(std::string_view id, bool dry_run, std::string_vie
   }
   require_reversible(stored.plan);
   require_latest(store_, stored);
+  if (stored.ending != plan::Ending::applied && !stored.plan.copies.empty()) {
+    require_journal_to_fit(connect_(), stored.plan);
+  }
   if (dry_run) {
     result.sql = plan::undo_ddl(stored.plan);
     for (const TableName& aside : asides_of(stored.plan)) {
@@ -115,7 +139,7 @@ Rollback Reconciler::rollback(std::string_view id, bool dry_run, std::string_vie
 // It has no ending, since it bears on no later plan.
 std::string Reconciler::record_load(const Origin& origin, const Table& table,
                                     const Reversal& reversal) {
-  const std::vector<std::string> earlier = recent_loads(store_, table.name);
+  const std::vector<std::string> earlier = recent_loads(store_, table.name, recent_entries);
   for (const std::string& id :
        earlier | std::views::drop(journals_kept - 1) | std::views::take(2)) {
     std::optional<StoredPlan> old = store_.with_id(id);

@@ -88,6 +88,41 @@ def test_an_approved_script_that_would_fail_half_way_changes_nothing(drumlin, wa
     assert list(warehouse.columns(f"{s}.t")) == ["id", "tel"]
 
 
+@pytest.mark.engines("postgres")
+@pytest.mark.parametrize(
+    "text",
+    [
+        "CREATE VIEW {s}.v AS SELECT * FROM {s}.t;\n"
+        "CREATE TABLE {s}.c AS WITH gone AS (DELETE FROM {s}.v RETURNING *) SELECT * FROM gone;",
+        "\nINSERT INTO {s}.log (n) SELECT {s}.take();",
+        "\nINSERT INTO {s}.log (n) VALUES (1);",
+    ],
+    ids=["view", "function", "default"],
+)
+def test_no_write_passes_from_a_copy_to_a_real_table(drumlin, warehouse, s, text):
+    warehouse.sql(
+        f"CREATE FUNCTION {s}.take() RETURNS BIGINT LANGUAGE sql "
+        f"AS 'DELETE FROM {s}.t RETURNING id'"
+    )
+    default = "" if "take" in text else f"DEFAULT {s}.take()"
+    warehouse.sql(f"CREATE TABLE {s}.log (n BIGINT, taken BIGINT {default})")
+    drumlin.write(f"migrations/{s}/0001_t.sql", text.format(s=s))
+    report = drumlin.json("check")
+    assert warehouse.sql(f"SELECT count(*) FROM {s}.t") == [(2,)]
+    assert problems(report) == [("migrate.not-rehearsed", 2)]
+
+
+@pytest.mark.engines("postgres")
+def test_a_copy_numbers_new_rows_after_those_that_it_has(drumlin, warehouse, s):
+    warehouse.sql(f"CREATE TABLE {s}.u (id INT GENERATED ALWAYS AS IDENTITY PRIMARY KEY, n INT)")
+    insert = f"INSERT INTO {s}.u (n) VALUES (5)"
+    warehouse.sql(insert)
+    drumlin.write(f"migrations/{s}/0001_u.sql", insert)
+    assert problems(drumlin.json("check")) == []
+    drumlin("deploy", "--local")
+    assert warehouse.sql(f"SELECT id FROM {s}.u ORDER BY id") == [(1,), (2,)]
+
+
 @pytest.fixture
 def staging(drumlin, warehouse, s):
     """The schema that the staging environment has in place of `s`. It is empty."""

@@ -154,3 +154,112 @@ def test_a_breaking_change_is_rolled_back_if_the_feeds_next_batch_fails(feed, dr
     assert [each["code"] for each in entries if each["event"] == "rolled_back"] == [
         "migrate.canary-failed"
     ]
+
+
+def test_a_value_that_was_cleared_since_the_rollback_does_not_return(feed, drumlin, warehouse):
+    feed.load({"id": 1}, key="id")
+    feed.load({"id": 2, "region": "north"}, {"id": 3, "region": "south"}, key="id")
+    drumlin("rollback", latest(drumlin, "applied"))
+    feed.load({"id": 2, "region": None}, {"id": 4, "region": "east"}, key="id")
+    feed.release(drumlin.json("status")["plans"][0])
+    final = "FINAL" if warehouse.engine == "clickhouse" else ""
+    rows = feed.select("id, region", f"{final} WHERE _extra IS NULL ORDER BY id")
+    assert rows == [(1, None), (2, None), (3, "south"), (4, "east")]
+
+
+def run_and_roll_back(drumlin, statement):
+    """The tables in which the rollback says that it kept values."""
+    drumlin.write("models/change.sql", statement)
+    if drumlin("run", status=None).returncode == 3:
+        approve_all(drumlin)
+        drumlin("run")
+    places = drumlin.json("rollback", latest(drumlin, "applied"))["set_aside"]
+    return [place.split()[-1] for place in places]
+
+
+@pytest.mark.engines("postgres")
+def test_the_backup_stays_if_values_of_an_unusual_type_found_no_row(drumlin, warehouse, s):
+    warehouse.sql(f"CREATE TABLE {s}.t (n INTEGER, ip INET)")
+    warehouse.sql(f"INSERT INTO {s}.t VALUES (1, '10.0.0.1'), (1, '10.0.0.2')")
+    (backup,) = run_and_roll_back(drumlin, f"ALTER TABLE {s}.t DROP COLUMN ip")
+    assert warehouse.sql(f"SELECT count(DISTINCT ip) FROM {backup}") == [(2,)]
+
+
+@pytest.mark.engines("postgres", "clickhouse")
+def test_a_column_that_the_statement_found_there_stays(drumlin, warehouse, s):
+    warehouse.ddl(f"CREATE TABLE {s}.t (id {{bigint}}, n {{bigint}}){{storage}}")
+    warehouse.sql(f"INSERT INTO {s}.t VALUES (1, 5)")
+    add = "ADD COLUMN IF NOT EXISTS"
+    run_and_roll_back(drumlin, f"ALTER TABLE {s}.t {add} n BIGINT, {add} m BIGINT")
+    assert warehouse.sql(f"SELECT * FROM {s}.t") == [(1, 5)]
+
+
+@pytest.mark.engines("clickhouse")
+@pytest.mark.parametrize(
+    "statement", ["TRUNCATE TABLE {}", "DROP TABLE {}", "ALTER TABLE {} DROP COLUMN drawn"]
+)
+def test_materialized_values_are_kept_and_views_get_no_row_twice(drumlin, warehouse, s, statement):
+    before = draw(warehouse, s)
+    warehouse.ddl(f"CREATE TABLE {s}.seen (id Int32){{storage}}")
+    warehouse.sql(f"CREATE MATERIALIZED VIEW {s}.v TO {s}.seen AS SELECT id FROM {s}.t")
+    kept = run_and_roll_back(drumlin, statement.format(f"{s}.t"))
+    (place,) = kept if "COLUMN" in statement else [f"{s}.t", *kept]
+    assert warehouse.sql(f"SELECT id, drawn FROM {place}") == before
+    assert warehouse.sql(f"SELECT id FROM {s}.t") == [(1,)]
+    assert warehouse.sql(f"SELECT id FROM {s}.seen") == []
+
+
+def draw(warehouse, s):
+    """Makes the table `t` with one row, whose `drawn` could not be computed again."""
+    warehouse.sql(
+        f"CREATE TABLE {s}.t (id Int32, drawn UInt64 MATERIALIZED rand64(), next Int64 ALIAS 2) "
+        "ENGINE = MergeTree ORDER BY id"
+    )
+    warehouse.sql(f"INSERT INTO {s}.t VALUES (1)")
+    return warehouse.sql(f"SELECT id, drawn FROM {s}.t")
+
+
+@pytest.mark.engines("clickhouse")
+def test_materialized_values_outlast_a_rebuild_and_its_rollback(drumlin, warehouse, s):
+    before = draw(warehouse, s)
+    drumlin.write("drumlin.toml", "[policy.backfill]\nmax_threads = 1")
+    drumlin.write("models/add.sql", f"INSERT INTO {s}.t (id) SELECT CAST(2 AS BIGINT)")
+    drumlin("run", status=3)
+    approve_all(drumlin)
+    drumlin("run")
+    after = warehouse.sql(f"SELECT id, drawn FROM {s}.t ORDER BY id")
+    assert after[:-1] == before
+    drumlin("rollback", latest(drumlin, "applied"))
+    assert warehouse.sql(f"SELECT id, drawn FROM {s}.t ORDER BY id") == after
+
+
+@pytest.mark.engines("postgres")
+@pytest.mark.parametrize("kind", ["SERIAL", "BIGINT GENERATED ALWAYS AS IDENTITY"])
+def test_numbering_goes_on_above_the_rows_that_return(drumlin, warehouse, s, kind):
+    warehouse.sql(f"CREATE TABLE {s}.t (id {kind}, n INTEGER)")
+    warehouse.sql(f"INSERT INTO {s}.t (n) VALUES (5), (6)")
+    run_and_roll_back(drumlin, f"TRUNCATE {s}.t RESTART IDENTITY")
+    assert warehouse.sql(f"INSERT INTO {s}.t (n) VALUES (7) RETURNING id") == [(3,)]
+
+
+@pytest.mark.engines("duckdb")
+def test_a_later_load_is_noticed_however_long_ago_it_was(drumlin, warehouse, s, updated_at):
+    first = load_rows(drumlin, warehouse, s, (1, "a", 1))
+    load_rows(drumlin, warehouse, s, (1, "b", 2))
+    for number in range(45):
+        drumlin.write(f"models/touch{number}.sql", f"UPDATE {s}.dim SET tel = tel")
+    drumlin("run")
+    assert drumlin.error("rollback", first)["code"] == "migrate.later-plan"
+
+
+@pytest.mark.engines("duckdb", "clickhouse")
+def test_a_load_is_not_rolled_back_while_one_of_its_columns_is_gone(
+    drumlin, warehouse, s, updated_at
+):
+    load_rows(drumlin, warehouse, s, (1, "a", 1))
+    second = load_rows(drumlin, warehouse, s, (1, "b", 2))
+    before = versions(warehouse, s)
+    warehouse.sql(f"ALTER TABLE {s}.dim RENAME COLUMN tel TO phone")
+    assert drumlin.error("rollback", second)["code"] == "migrate.later-plan"
+    warehouse.sql(f"ALTER TABLE {s}.dim RENAME COLUMN phone TO tel")
+    assert versions(warehouse, s) == before

@@ -90,7 +90,11 @@ class ClickHouseDdl final : public Ddl {
   // A clone would go on merging rows and applying TTL rules.
   std::string copy_rows(const Table& table, const TableName& copy,
                         std::string_view predicate) const override {
-    return create_as(copy, fmt::format("SELECT * FROM {}\nWHERE {}", rows_of(table), predicate));
+    const bool computes =
+        std::ranges::contains(table.columns, Generation::computed, &Column::generation);
+    return create_as(
+        copy, fmt::format("SELECT * FROM {}\nWHERE {}{}", rows_of(table), predicate,
+                          computes ? "\nSETTINGS asterisk_include_materialized_columns = 1" : ""));
   }
 
   std::vector<std::string> copy_sample(const Table& table, const TableName& copy,
@@ -154,6 +158,12 @@ class ClickHouseDdl final : public Ddl {
     return alter(table, layers(table).front(), fmt::format("DELETE WHERE {}", predicate));
   }
 
+  std::string insert(const TableName& table, std::span<const std::string> columns,
+                     std::string_view select) const override {
+    return Ddl::insert(table, columns,
+                       fmt::format("SETTINGS insert_allow_materialized_columns = 1\n{}", select));
+  }
+
   // Other nodes and replicas run a mutation too, and do not have the table that it would read.
   bool can_look_up(const Table& table) const override { return is_local_merge_tree(table.storage); }
 
@@ -186,8 +196,12 @@ class ClickHouseDdl final : public Ddl {
   std::string attachments(const Table& table, std::string_view column) const override {
     if (!column.empty()) return {};
     return fmt::format(
-        "SELECT 'definition', name, '', create_table_query FROM system.tables "
-        "WHERE database = {} AND name = {}",
+        "SELECT * FROM (\n"
+        "  SELECT 'definition', name, '', create_table_query FROM system.tables\n"
+        "  WHERE database = {0} AND name = {1}\n"
+        "  UNION ALL SELECT 'materialized', name, '', '' FROM system.columns\n"
+        "  WHERE database = {0} AND table = {1} AND default_kind = 'MATERIALIZED'\n"
+        ") ORDER BY 1, 2",
         dialect().literal(table.name.schema), dialect().literal(table.name.name));
   }
 

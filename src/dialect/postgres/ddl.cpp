@@ -83,11 +83,19 @@ SELECT kind, name, take_off, put_back FROM parts ORDER BY depth, name, turn, put
 
 constexpr std::string_view whole_table_sql =
     R"(SELECT CASE WHEN confdeltype IN ('a', 'r') THEN 'referrer' ELSE 'cascade' END AS kind,
-  format('%I of %s', conname, conrelid::regclass) AS name, '' AS take_off, relname AS put_back
+  format('%I of %s', conname, conrelid::regclass) AS name, '' AS take_off,
+  relname::text AS put_back
 FROM pg_constraint JOIN pg_class ON pg_class.oid = conindid
 WHERE contype = 'f' AND conparentid = 0 AND confrelid = to_regclass({0})
 UNION ALL
 SELECT 'trigger', tgname, '', '' FROM pg_trigger WHERE tgrelid = to_regclass({0}) AND NOT tgisinternal
+UNION ALL
+SELECT 'numbering', attname, '', format('SELECT setval(%1$L, max(%2$I)) FROM %3$s '
+  'HAVING max(%2$I) > coalesce(pg_sequence_last_value(%1$L), 0)', objid::regclass, attname, {0})
+FROM pg_depend JOIN pg_sequence ON seqrelid = objid AND classid = 'pg_class'::regclass
+JOIN pg_attribute ON attrelid = refobjid AND attnum = refobjsubid
+WHERE refobjid = to_regclass({0}) AND seqincrement > 0
+  AND atttypid IN ('int2'::regtype, 'int4'::regtype, 'int8'::regtype)
 ORDER BY 2)";
 
 // On an insert, the column that the writer left at its default takes the other's value.
@@ -122,9 +130,22 @@ class PostgresDdl final : public Ddl {
                                        std::string_view filter) const override {
     const std::string from = dialect().quote(table.name);
     const std::string to = dialect().quote(copy);
-    return {fmt::format("CREATE UNLOGGED TABLE {} (LIKE {} INCLUDING ALL)", to, from),
-            fmt::format("INSERT INTO {0} ({1}) OVERRIDING SYSTEM VALUE SELECT {1} FROM {2} {3}", to,
-                        stored_columns(table), from, filter)};
+    std::vector sql{fmt::format("CREATE UNLOGGED TABLE {} (LIKE {} INCLUDING ALL)", to, from)};
+    // The copy's identity has a sequence of its own, which would hand out the rows' numbers again.
+    for (const Column& column : table.columns) {
+      if (column.generation == Generation::none || column.generation == Generation::computed ||
+          column.type.kind != TypeKind::integer) {
+        continue;
+      }
+      sql.push_back(fmt::format(
+          "SELECT setval(pg_get_serial_sequence({0}, {1}), max({2})) FROM {3} HAVING max({2}) > 0",
+          dialect().literal(to), dialect().literal(column.name), dialect().quote(column.name),
+          from));
+    }
+    sql.push_back(
+        fmt::format("INSERT INTO {0} ({1}) OVERRIDING SYSTEM VALUE SELECT {1} FROM {2} {3}", to,
+                    stored_columns(table), from, filter));
+    return sql;
   }
 
   std::string lock(const TableName& table) const override {

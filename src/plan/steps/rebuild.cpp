@@ -22,8 +22,8 @@ struct Rebuild {
 
   void list_columns() {
     for (const auto& [was, now] : std::views::zip(before.columns, after.columns)) {
-      if (was.generation == Generation::computed) continue;
-      names.push_back(writer.quote(now.name));
+      if (!is_carried(writer, was)) continue;
+      names.push_back(now.name);
       const std::string value = writer.quote(was.name);
       values.push_back(
           was.type == now.type
@@ -50,7 +50,7 @@ struct Rebuild {
                                "FROM {} WHERE {} NOT IN (SELECT {} FROM {})",
                                exactly ? "abs" : "", surplus, from,
                                ddl.hash(fmt::to_string(fmt::join(values, ", "))),
-                               ddl.hash(fmt::to_string(fmt::join(names, ", "))), to),
+                               ddl.hash(writer.dialect.quote_list(names)), to),
             .code = "migrate.writers-not-paused",
             .problem = "rows written while the table was being copied"};
   }
@@ -59,11 +59,10 @@ struct Rebuild {
     // Another engine would bring back the rows that this one hides.
     const bool same_engine = before.storage.engine == after.storage.engine;
     const std::string rows = same_engine ? writer.name() : writer.ddl.rows_of(before);
-    return {
-        change(writer.ddl.drop_table(copy)),
-        change(writer.ddl.create_rebuilt(before, at(after, copy), attached)),
-        change(fmt::format("INSERT INTO {} ({})\nSELECT {}\nFROM {}", writer.dialect.quote(copy),
-                           fmt::join(names, ", "), fmt::join(values, ", "), rows))};
+    return {change(writer.ddl.drop_table(copy)),
+            change(writer.ddl.create_rebuilt(before, at(after, copy), attached)),
+            change(writer.ddl.insert(
+                copy, names, fmt::format("SELECT {}\nFROM {}", fmt::join(values, ", "), rows)))};
   }
 
   // Holds only of the rebuilt table.
@@ -90,7 +89,7 @@ void carry_back(const Rebuild& rebuild, std::span<const Edit> edits, const Table
   const Table original = Rebuild::at(rebuild.before, name);
   Rows rows{.source = ddl.rows_of(rebuild.after)};
   for (const auto& [was, now] : std::views::zip(rebuild.before.columns, rebuild.after.columns)) {
-    if (was.generation == Generation::computed) continue;
+    if (!is_carried(writer, was)) continue;
     const std::string value = writer.quote(now.name);
     rows.columns.push_back(was.name);
     rows.values.push_back(was.type == now.type && was.nullable == now.nullable
@@ -128,7 +127,7 @@ void carry_back(const Rebuild& rebuild, std::span<const Edit> edits, const Table
          .unless = fmt::format("SELECT CASE WHEN count(*) = 0 THEN 1 ELSE 0 END FROM {}\nWHERE {}",
                                writer.dialect.quote(name), replaced)}};
   }
-  step.undo.push_back(insert_missing(writer, original, rows, rows.columns));
+  step.undo.append_range(insert_missing(writer, original, rows, rows.columns));
   writer.add(std::move(step));
 }
 

@@ -153,7 +153,8 @@ class Restorer {
     const Need& need = writer_.site.need;
     if (!need.keeps_versions) keyed.unique_keys.push_back({.columns = need.key});
     const Names identity = key_within(keyed, shared_columns(table, aside, dialect_));
-    if (!identity.empty()) step.actions.push_back(insert_missing(writer_, table, rows, identity));
+    if (!identity.empty())
+      step.actions.append_range(insert_missing(writer_, table, rows, identity));
   }
 
   Writer& writer_;

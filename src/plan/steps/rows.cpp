@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <array>
 #include <ranges>
 #include <utility>
 
@@ -76,6 +77,13 @@ std::string is_vacant(const Writer& writer, const Column& column) {
                          : "NOT " + writer.ddl.differ(value, blank, column.type);
 }
 
+bool is_carried(const Writer& writer, const Column& column) {
+  return column.generation != Generation::computed ||
+         std::ranges::any_of(writer.site.attachments(""), [&](const Attachment& it) {
+           return it.kind == "materialized" && it.name == column.name;
+         });
+}
+
 Actions copy_values(const Writer& writer, const Transfer& transfer) {
   const Ddl& ddl = writer.ddl;
   const Table& table = writer.table;
@@ -97,8 +105,8 @@ Actions copy_values(const Writer& writer, const Transfer& transfer) {
       table, {select, row, {transfer.column.name}, transfer.open, writer.scratch()}));
 }
 
-Action insert_missing(const Writer& writer, const Table& table, const Rows& rows,
-                      std::span<const std::string> identity) {
+Actions insert_missing(const Writer& writer, const Table& table, const Rows& rows,
+                       std::span<const std::string> identity) {
   Names aliases;
   Names items;
   for (const std::string& value : rows.values) {
@@ -110,14 +118,24 @@ Action insert_missing(const Writer& writer, const Table& table, const Rows& rows
     known_by.push_back(
         rows.values.at(std::ranges::find(rows.columns, name) - rows.columns.begin()));
   }
-  return change(writer.ddl.insert(
-      table.name, rows.columns,
-      fmt::format(
-          "SELECT {} FROM (\n  SELECT {},\n    {}\n  FROM {}\n  WHERE {}\n) AS kept\n"
-          "LEFT {}\nWHERE _drumlin_nth > coalesce(_drumlin_count, 0)",
-          fmt::join(aliases, ", "), fmt::join(items, ", "), numbered(fingerprint(writer, known_by)),
-          rows.source, rows.wanted,
-          join_counts(writer, table, fingerprint(writer, quoted(identity, writer.dialect))))));
+  const std::string select = fmt::format(
+      "SELECT {} FROM (\n  SELECT {},\n    {}\n  FROM {}\n  WHERE {}\n) AS kept\n"
+      "LEFT {}\nWHERE _drumlin_nth > coalesce(_drumlin_count, 0)",
+      fmt::join(aliases, ", "), fmt::join(items, ", "), numbered(fingerprint(writer, known_by)),
+      rows.source, rows.wanted,
+      join_counts(writer, table, fingerprint(writer, quoted(identity, writer.dialect))));
+  const Ddl& ddl = writer.ddl;
+  if (!ddl.abilities().mutations || !ddl.can_look_up(table) ||
+      !std::ranges::contains(table.dependents, TableKind::materialized_view, &Dependent::kind)) {
+    return {change(ddl.insert(table.name, rows.columns, select))};
+  }
+  // A view follows inserts, but not parts that are attached.
+  const TableName parts = writer.scratch();
+  return changes(std::array{
+      ddl.drop_table(parts), ddl.copy_sample(table, parts, {}).front(),
+      ddl.insert(parts, rows.columns, select),
+      ddl.alter(table, table.name, "ATTACH PARTITION ALL FROM " + writer.dialect.quote(parts)),
+      ddl.drop_table(parts)});
 }
 
 void move_rows_aside(Writer& writer, Step& step, const std::string& predicate) {
@@ -128,7 +146,8 @@ void move_rows_aside(Writer& writer, Step& step, const std::string& predicate) {
   actions.append_range(writer.check_no_cascade(predicate));
   // Without its engine, it shows the rows that a merge has yet to replace too.
   actions.push_back(
-      change(ddl.copy_rows({.name = table.name}, *step.aside, predicate), {{*step.aside}}));
+      change(ddl.copy_rows({.name = table.name, .columns = table.columns}, *step.aside, predicate),
+             {{*step.aside}}));
   std::string copied = predicate;
   if (!step.atomic && ddl.can_look_up(table)) {
     // Nothing holds writers off, so a row may have arrived since the copy.

@@ -26,6 +26,10 @@ std::string fingerprint(const Writer& writer, std::span<const std::string> value
 /// A predicate: the column holds nothing, or what it is given when a writer leaves it out.
 std::string is_vacant(const Writer& writer, const Column& column);
 
+/// Whether a copy of a row must be given the column's value. ClickHouse stores what a MATERIALIZED
+/// expression gave when the row arrived, and the same expression may now give something else.
+bool is_carried(const Writer& writer, const Column& column);
+
 /// One column's values, on their way from a copy to the same rows of the writer's table.
 struct Transfer {
   TableName source;
@@ -52,9 +56,10 @@ struct Rows {
   Names values;
 };
 
-/// Adds those that the table lacks, going by the columns of `identity`. It can run again.
-Action insert_missing(const Writer& writer, const Table& table, const Rows& rows,
-                      std::span<const std::string> identity);
+/// Adds those that the table lacks, going by the columns of `identity`. It can run again, and
+/// no materialized view is given the rows a second time.
+Actions insert_missing(const Writer& writer, const Table& table, const Rows& rows,
+                       std::span<const std::string> identity);
 
 /// Adds to the step's undo: move the rows that satisfy the predicate to a new table, its `aside`.
 void move_rows_aside(Writer& writer, Step& step, const std::string& predicate);

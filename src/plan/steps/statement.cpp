@@ -5,6 +5,7 @@
 #include <ranges>
 #include <utility>
 
+#include "base/text.h"
 #include "plan/steps/rows.h"
 
 namespace drumlin::plan {
@@ -111,6 +112,15 @@ std::string obstacle_to_undo(const Writer& writer, const Statement& statement, b
   return {};
 }
 
+// A sequence that started over would hand out the numbers of the rows that return.
+Actions resume_numbering(const Writer& writer) {
+  Actions actions;
+  for (const Attachment& each : writer.site.attachments("")) {
+    if (each.kind == "numbering") actions.push_back(change(each.restore));
+  }
+  return actions;
+}
+
 // Steps after the statement's own, so that their undo runs only if it did.
 void add_ways_back(Writer& writer, const Statement& statement,
                    const std::optional<TableName>& backup) {
@@ -124,7 +134,9 @@ void add_ways_back(Writer& writer, const Statement& statement,
     const Column* column = writer.dialect.find_column(live, effect.column);
     if (effect.kind == truncate && backup) {
       const TableName aside = bring_rows_back(writer, *backup);
-      writer.layout.steps[own_step].undo.push_back(writer.drop_if_none(aside, "1 = 1"));
+      Actions& last = writer.layout.steps[own_step].undo;
+      last.push_back(writer.drop_if_none(aside, "1 = 1"));
+      if (upper(statement.text).contains("RESTART")) last.append_range(resume_numbering(writer));
     } else if (column != nullptr && effect.kind == other) {
       bring_nullability_back(writer, *column);
     } else if (column != nullptr && effect.kind == drop_column && backup) {
@@ -133,6 +145,23 @@ void add_ways_back(Writer& writer, const Statement& statement,
       bring_type_back(writer, *column, effect.type, computes, *backup, untouched);
     }
   }
+}
+
+// With IF EXISTS and IF NOT EXISTS, a part of a statement may do nothing, and has nothing to undo.
+Statement without_idle_effects(const Writer& writer, Statement statement) {
+  const std::optional<Table>& live = writer.site.live;
+  if (!live) return statement;
+  const std::vector<Effect> all = std::exchange(statement.effects, {});
+  for (const Effect& effect : all) {
+    const auto meets_it = [&](const Effect& it) {
+      return &it != &effect && it.kind != retype_column && it.kind != other &&
+             (it.column == effect.column || it.new_name == effect.column);
+    };
+    const bool is_there = writer.dialect.find_column(*live, effect.column) != nullptr;
+    const bool idle = effect.kind == (is_there ? add_column : drop_column);
+    if (!idle || std::ranges::any_of(all, meets_it)) statement.effects.push_back(effect);
+  }
+  return statement;
 }
 
 // An undo that matches rows may leave values that found none, and then the backup stays.
@@ -144,22 +173,32 @@ TableName back_up(Writer& writer, const Statement& statement) {
         return effect.kind == drop_column || effect.kind == retype_column ||
                effect.kind == truncate;
       })) {
+    Names compared = shared_columns(live, live, writer.dialect);
+    for (const Effect& effect : statement.effects) {
+      const Column* column = writer.dialect.find_column(live, effect.column);
+      if (column != nullptr && column->type.kind == TypeKind::other) {
+        compared.push_back(column->name);
+      }
+    }
     drop.unless = fmt::format(
         "SELECT count(*) FROM (SELECT {0} AS found FROM {1} EXCEPT SELECT {0} FROM {2}) AS missing",
-        fingerprint(writer, quoted(shared_columns(live, live, writer.dialect), writer.dialect)),
-        writer.dialect.quote(backup), writer.name());
+        fingerprint(writer, quoted(compared, writer.dialect)), writer.dialect.quote(backup),
+        writer.name());
   }
+  // No update can give these values back.
+  const bool stays = std::ranges::any_of(live.columns, [&](const Column& column) {
+    return column.generation == Generation::computed && is_carried(writer, column) &&
+           std::ranges::contains(statement.effects, column.name, &Effect::column);
+  });
   writer.add({.title = "keep the table's rows in " + backup.name,
               .actions = {change(writer.ddl.copy_rows(live, backup, "1 = 1"), {{backup}})},
-              .undo = {std::move(drop)},
+              .undo = stays ? Actions{} : Actions{std::move(drop)},
               .hazards = {"the copy has the rows, but not the table's keys or grants"},
               .bytes = live.bytes.value_or(0)});
   return backup;
 }
 
-}  // namespace
-
-void run_statement(Writer& writer, const Statement& statement) {
+void run_effects(Writer& writer, const Statement& statement) {
   const std::optional<Table>& live = writer.site.live;
   std::optional<TableName> backup;
   if (writer.site.back_up && live && live->kind == TableKind::table &&
@@ -184,7 +223,13 @@ void run_statement(Writer& writer, const Statement& statement) {
   writer.warn_of_readers(step);
   writer.add(std::move(step));
   if (reversible && live) add_ways_back(writer, statement, backup);
-  if (auto after = table_after(live, writer.table.name, statement, writer.dialect)) {
+}
+
+}  // namespace
+
+void run_statement(Writer& writer, const Statement& statement) {
+  run_effects(writer, without_idle_effects(writer, statement));
+  if (auto after = table_after(writer.site.live, writer.table.name, statement, writer.dialect)) {
     writer.table = std::move(*after);
   }
 }

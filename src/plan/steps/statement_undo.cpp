@@ -26,7 +26,7 @@ Column declarable(const Writer& writer, Column column) {
 Rows rows_of_backup(const Writer& writer, const Table& table, const TableName& backup) {
   Rows rows{.source = writer.dialect.quote(backup)};
   for (const Column& column : table.columns) {
-    if (column.generation != Generation::computed) rows.columns.push_back(column.name);
+    if (is_carried(writer, column)) rows.columns.push_back(column.name);
   }
   rows.values = quoted(rows.columns, writer.dialect);
   return rows;
@@ -153,7 +153,7 @@ TableName bring_rows_back(Writer& writer, const TableName& backup) {
   const Table& table = writer.table;
   Step step = writer.atomic_step("on a rollback, take the rows from " + backup.name);
   move_rows_aside(writer, step, "1 = 1");
-  step.undo.push_back(
+  step.undo.append_range(
       insert_missing(writer, table, rows_of_backup(writer, table, backup),
                      key_within(table, shared_columns(table, table, writer.dialect))));
   TableName aside = *step.aside;

@@ -138,6 +138,7 @@ ALTER TABLE s.t MODIFY COLUMN tags Array(Nullable(Int64));
 DROP TABLE IF EXISTS s.t__rebuild;
 CREATE TABLE s.t__rebuild (`id` Int64, `note` String DEFAULT 'none' CODEC(ZSTD(3))) ENGINE = ReplacingMergeTree ORDER BY id SETTINGS index_granularity = 8192;
 INSERT INTO s.t__rebuild (id, note)
+SETTINGS insert_allow_materialized_columns = 1
 SELECT coalesce(CAST(id AS Nullable(Int64)), defaultValueOfTypeName('Int64')), note
 FROM s.t;
 EXCHANGE TABLES s.t AND s.t__rebuild;
@@ -147,6 +148,7 @@ RENAME TABLE s.t__rebuild TO s.t__original;
 DROP TABLE IF EXISTS s.t__rebuild;
 CREATE TABLE s.t__rebuild (customer_id Int64, `note` String DEFAULT 'id') ENGINE = MergeTree PARTITION BY customer_id % 2 ORDER BY customer_id SETTINGS index_granularity = 8192;
 INSERT INTO s.t__rebuild (customer_id, note)
+SETTINGS insert_allow_materialized_columns = 1
 SELECT id, note
 FROM s.t;
 EXCHANGE TABLES s.t AND s.t__rebuild;
