@@ -173,9 +173,8 @@ class Listener::Connections final : public httplib::Server {
       setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on);
     });
     errno = 0;
-    port = options.port;
-    if (port == 0 ? (port = bind_to_any_port(options.host)) < 0
-                  : !bind_to_port(options.host, port)) {
+    port = options.port == 0 ? bind_to_any_port(options.host) : options.port;
+    if (options.port == 0 ? port < 0 : !bind_to_port(options.host, port)) {
       throw Error("serve.cannot-listen",
                   fmt::format("cannot listen on {}:{}: {}", options.host, options.port,
                               errno != 0 ? std::strerror(errno) : "the host is not known"),

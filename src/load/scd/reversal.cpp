@@ -66,8 +66,7 @@ void keep_journal(Warehouse& warehouse, const Layout& layout, const WorkTables& 
   try {
     warehouse.execute(ddl.create_as(journal, journal_rows(Terms(layout), work)));
     outcome.journal = journal;
-  } catch (
-      const Error&) {  // NOLINT(bugprone-empty-catch): the load stands, as its record will say.
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the load stands, as its record says
   }
 }
 
