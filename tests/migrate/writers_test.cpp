@@ -225,10 +225,14 @@ TEST_F(Cluster, AColumnReachesTheLocalTablesFirstAndLeavesThemLast) {
                                    HasSubstr(".ev ON CLUSTER shards ADD")));
   second->execute(filled("INSERT INTO {db}.ev_local (id, src) VALUES (3, 'web')"));
   const Rollback undone = reconciler.rollback(outcome.applied[0].plan.id);
-  EXPECT_EQ(on_second_node(
-                "SELECT count() FROM system.columns WHERE database = '{db}' AND name LIKE 'src%' "
-                "AND table IN ('ev', 'ev_local')"),
-            "0");
+  EXPECT_EQ(
+      on_second_node("SELECT groupArray(default_kind) FROM system.columns WHERE database = '{db}' "
+                     "AND name LIKE 'src%' AND table IN ('ev', 'ev_local')"),
+      "['MATERIALIZED','MATERIALIZED']");
+  warehouse->execute(filled(
+      "INSERT INTO {db}.ev SETTINGS distributed_foreground_insert = 1 VALUES (4, '4'), (5, '5')"));
+  EXPECT_THAT(warehouse->query(filled("SELECT * FROM {db}.ev WHERE id > 3 ORDER BY id")),
+              testing::ElementsAre(Row{"4", "4"}, Row{"5", "5"}));
   const std::string aside = split(undone.set_aside.at(0), " ").back();
   EXPECT_EQ(warehouse->query("SELECT src FROM " + aside), std::vector<Row>{{"web"}});
 }
