@@ -4,8 +4,8 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - gxx_linux-64=15.3
-  - cmake=4
+  - gxx_linux-64=16.2
+  - cmake=4.4
   - ninja=1
   - ccache=4
   - mold=2
@@ -22,6 +22,7 @@ dependencies:
   - libprotobuf=7.35
   - librdkafka=2.14
   - libsqlite=3
+  - mimalloc=3
   - openssl=3
   - simdjson=4.6
   - snappy=1

@@ -28,4 +28,17 @@ function(drumlin_layer name)
   target_include_directories(${name} PUBLIC ${headers})
   target_link_libraries(${name} PUBLIC ${layer_SEES} PRIVATE ${layer_USES})
   reuse_precompiled_header(${name} precompiled)
+
+  # A folder is compiled as one unit, since its files instantiate much the same templates. So two
+  # files of a folder cannot give a private name different meanings.
+  set_target_properties(${name} PROPERTIES
+    UNITY_BUILD ON UNITY_BUILD_MODE GROUP UNITY_BUILD_RELOCATABLE ON)
+  foreach(source IN LISTS sources)
+    cmake_path(GET source PARENT_PATH parent)
+    cmake_path(RELATIVE_PATH parent BASE_DIRECTORY ${PROJECT_SOURCE_DIR}/src)
+    if(NOT parent MATCHES "${DRUMLIN_APART}")
+      string(MAKE_C_IDENTIFIER ${parent} group)
+      set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+    endif()
+  endforeach()
 endfunction()

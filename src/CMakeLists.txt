@@ -28,9 +28,9 @@ embed_pages()
 drumlin_layer(server SEES dashboard present USES OpenSSL::SSL Threads::Threads)
 drumlin_layer(cli SEES server USES CLI11::CLI11)
 
-file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
-set_source_files_properties(${cli_sources} PROPERTIES
-  COMPILE_DEFINITIONS "CLI11_COMPILE;DRUMLIN_VERSION=\"${PROJECT_VERSION}\"")
+target_compile_definitions(cli PRIVATE CLI11_COMPILE DRUMLIN_VERSION="${PROJECT_VERSION}")
+# These hold large libraries, which need not be compiled again when a neighbour changes.
+set_source_files_properties(cli/cli11.cpp server/http.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 add_executable(drumlin main.cpp)
 target_link_libraries(drumlin PRIVATE cli)

@@ -7,13 +7,10 @@ dependencies:
   - biome=2.4
   - clang-22=22.1
   - clang-tools=22.1
-  - maven=3.9
-  - mypy=1.20
-  - nodejs
-  - openjdk=21
+  - nodejs=26
   - pip
   - postgresql=18.6
-  - python=3.12
+  - python=3.14
   - ruff=0.16
   - shellcheck=0.11
   - typescript=5.9

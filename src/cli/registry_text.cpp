@@ -16,7 +16,7 @@ using Rows = std::vector<std::vector<GridCell>>;
 
 std::string words(std::string_view name) { return replace_all(name, "_", " "); }
 
-GridCell standing(const state::SchemaVersion& version) {
+GridCell deployment_cell(const state::SchemaVersion& version) {
   switch (version.deployment) {
     case state::Deployment::no_table: return {"no table", Tone::faint};
     case state::Deployment::waiting: return {"waiting", Tone::caution};
@@ -46,7 +46,7 @@ std::string field_changes(std::span<const contract::FieldChange> changes) {
   return grid(rows);
 }
 
-std::string heading(std::string_view text) { return toned(Tone::strong, text) + "\n"; }
+std::string title_line(std::string_view text) { return toned(Tone::strong, text) + "\n"; }
 
 }  // namespace
 
@@ -58,7 +58,7 @@ std::string to_text(const app::VersionList& list) {
                     {fmt::format("id {}", version.schema_id)},
                     {std::string(to_string(version.format))},
                     {format_instant(version.recorded_at).substr(0, 10), Tone::faint},
-                    standing(version),
+                    deployment_cell(version),
                     {summary(version.changes)}});
   }
   return rows.empty() ? "The registry has no subjects.\n" : grid(rows, "");
@@ -87,13 +87,13 @@ std::string to_text(const app::VersionDetail& detail) {
                       {field.nullable ? "" : "required", Tone::faint}});
   }
   std::string text = to_text(app::VersionList{{version}}) + grid(facts);
-  if (!version.changes.empty()) text += heading("Changes") + field_changes(version.changes);
-  return text + heading("Fields") + grid(fields) + heading("Schema") +
+  if (!version.changes.empty()) text += title_line("Changes") + field_changes(version.changes);
+  return text + title_line("Fields") + grid(fields) + title_line("Schema") +
          printable_lines(trim(detail.schema.definition.text)) + "\n";
 }
 
 std::string to_text(const app::VersionDiff& diff) {
-  return heading(fmt::format("{}, version {} to {}", diff.subject, diff.from, diff.to)) +
+  return title_line(fmt::format("{}, version {} to {}", diff.subject, diff.from, diff.to)) +
          (diff.changes.empty() ? "  No field differs.\n" : field_changes(diff.changes));
 }
 
@@ -122,7 +122,7 @@ std::string to_text(const app::WatchReport& report) {
       text += fmt::format("  restarted the connector {}\n", printable(each.restarted_connector));
     }
   }
-  if (!report.model_gaps.empty()) text += heading("The models' next run needs:");
+  if (!report.model_gaps.empty()) text += title_line("The models' next run needs:");
   for (const state::StoredPlan& stored : report.model_gaps) text += brief_text(stored);
   if (report.proposal) text += to_text(*report.proposal);
   return text.empty() && !has_error(report.diagnostics) ? "No table lacks anything.\n" : text;

@@ -13,8 +13,6 @@
 namespace drumlin {
 namespace {
 
-bool is_word_character(char c) { return is_letter(c) || is_digit(c) || c == '_'; }
-
 // The length of the word, quoted text or single character that `sql` starts with.
 size_t token_length(std::string_view sql, bool backslash_escapes) {
   const char first = sql.front();

@@ -13,8 +13,6 @@
 namespace drumlin {
 namespace {
 
-bool is_word_character(char c) { return is_letter(c) || is_digit(c) || c == '_'; }
-
 // Cuts text to at most `bytes`, between characters.
 std::string_view cut(std::string_view text, size_t bytes) {
   if (text.size() <= bytes) return text;

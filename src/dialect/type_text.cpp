@@ -133,8 +133,7 @@ LeadingName leading_name(std::string_view text, bool backslash_escapes) {
 }
 
 bool is_plain_word(std::string_view text) {
-  return !text.empty() && !is_digit(text.front()) &&
-         std::ranges::all_of(text, [](char c) { return is_letter(c) || is_digit(c) || c == '_'; });
+  return !text.empty() && !is_digit(text.front()) && std::ranges::all_of(text, is_word_character);
 }
 
 bool is_one_of(std::string_view word, std::string_view list) {

@@ -13,8 +13,7 @@
 namespace drumlin::driver {
 namespace {
 
-constexpr std::string_view engine = "ClickHouse";
-constexpr size_t npos = std::string_view::npos;
+constexpr std::string_view clickhouse_label = "ClickHouse";
 
 const ClickHouse::Settings standing_settings{
     // A statement has finished, everywhere, when its response arrives.
@@ -53,7 +52,7 @@ Http::Server server_of(const Url& url) {
   if (private_ca && !tls) throw bad_url("ca_file needs TLS", "start it with clickhouses://");
   const Url::Host& host = url.hosts.front();
   const char* usual_port = tls ? "8443" : "8123";
-  return {.label = std::string(engine),
+  return {.label = std::string(clickhouse_label),
           .tls = tls,
           .host = host.name,
           .port = host.port.empty() ? usual_port : host.port,
@@ -81,7 +80,8 @@ Cell parse_cell(std::string_view text) {
 
 std::vector<Row> parse_rows(std::string_view body) {
   std::vector<Row> rows;
-  for (size_t end = 0; (end = body.find('\n')) != npos; body.remove_prefix(end + 1)) {
+  for (size_t end = 0; (end = body.find('\n')) != std::string_view::npos;
+       body.remove_prefix(end + 1)) {
     Row& row = rows.emplace_back();
     for (const auto cell : std::views::split(body.substr(0, end), '\t')) {
       row.push_back(parse_cell(std::string_view(cell)));
@@ -93,7 +93,7 @@ std::vector<Row> parse_rows(std::string_view body) {
 
 std::optional<int64_t> number_after(std::string_view text, std::string_view label) {
   const size_t at = text.find(label);
-  if (at == npos) return std::nullopt;
+  if (at == std::string_view::npos) return std::nullopt;
   int64_t number = 0;
   std::from_chars(text.data() + at + label.size(), text.data() + text.size(), number);
   return number;
@@ -105,7 +105,7 @@ std::optional<std::string_view> error_in(const Http& http, const Http::Response&
   const auto tag = http.header("X-ClickHouse-Exception-Tag");
   if (tag) {
     const std::string opening = fmt::format("__exception__\r\n{}\r\n", *tag);
-    if (const size_t at = body.find(opening); at != npos) {
+    if (const size_t at = body.find(opening); at != std::string_view::npos) {
       const std::string_view rest = body.substr(at + opening.size());
       return rest.substr(0, rest.rfind('\n', rest.rfind(*tag)));
     }
@@ -113,9 +113,9 @@ std::optional<std::string_view> error_in(const Http& http, const Http::Response&
   if (http.header("X-ClickHouse-Exception-Code")) return body;
   // Before 25.11 there is no tag, and a late error is plain text.
   const size_t mark = body.rfind(". DB::Exception: ");
-  if (tag || mark == npos || !trim(body).ends_with("))")) return std::nullopt;
+  if (tag || mark == std::string_view::npos || !trim(body).ends_with("))")) return std::nullopt;
   const size_t start = body.rfind("Code: ", mark);
-  return start == npos ? std::nullopt : std::optional(body.substr(start));
+  return start == std::string_view::npos ? std::nullopt : std::optional(body.substr(start));
 }
 
 Error statement_failure(std::string_view message) {
@@ -136,17 +136,20 @@ Error statement_failure(std::string_view message) {
     default: break;
   }
   message = message.substr(0, message.rfind(" (version "));
-  return failure(kind, engine, replace_all(first_characters(message, 2000), "DB::Exception: ", ""));
+  return failure(kind, clickhouse_label,
+                 replace_all(first_characters(message, 2000), "DB::Exception: ", ""));
 }
 
 void check(const Http& http, const Http::Response& response) {
   if (const auto message = error_in(http, response)) throw statement_failure(*message);
-  if (!response.broken.empty()) throw failure(Failure::connection_lost, engine, response.broken);
+  if (!response.broken.empty())
+    throw failure(Failure::connection_lost, clickhouse_label, response.broken);
   const std::string said =
       fmt::format("HTTP {}: {}", response.status, first_characters(response.body, 300));
-  if (response.status == 401 || response.status == 403) throw failure(Failure::login, engine, said);
+  if (response.status == 401 || response.status == 403)
+    throw failure(Failure::login, clickhouse_label, said);
   // A proxy gave up, which says nothing of the statement.
-  if (response.status >= 500) throw failure(Failure::connection_lost, engine, said);
+  if (response.status >= 500) throw failure(Failure::connection_lost, clickhouse_label, said);
   if (response.status != 200 || !http.header("X-ClickHouse-Query-Id")) {
     throw Error("warehouse.wrong-server", "this is not ClickHouse's HTTP interface: " + said,
                 "use its HTTP port: usually 8123, or 8443 with clickhouses://");

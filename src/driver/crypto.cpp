@@ -20,7 +20,7 @@ const unsigned char* bytes_of(std::string_view text) {
   return reinterpret_cast<const unsigned char*>(text.data());
 }
 
-std::string hex(const Bits& bits) { return fmt::format("{:02x}", fmt::join(bits, "")); }
+std::string hex_of_bits(const Bits& bits) { return fmt::format("{:02x}", fmt::join(bits, "")); }
 
 void require(bool succeeded) {
   if (!succeeded) throw std::runtime_error("OpenSSL failed");
@@ -31,7 +31,7 @@ void require(bool succeeded) {
 std::string sha256(std::string_view bytes) {
   Bits hash{};
   require(SHA256(bytes_of(bytes), bytes.size(), hash.data()) != nullptr);
-  return hex(hash);
+  return hex_of_bits(hash);
 }
 
 std::string hmac_sha256(std::string_view key, std::initializer_list<std::string_view> parts) {
@@ -46,7 +46,7 @@ std::string hmac_sha256(std::string_view key, std::initializer_list<std::string_
 std::string random_secret() {
   Bits bits{};
   require(RAND_bytes(bits.data(), bits.size()) == 1);
-  return hex(bits);
+  return hex_of_bits(bits);
 }
 
 bool same_secret(std::string_view a, std::string_view b) {

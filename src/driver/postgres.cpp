@@ -12,7 +12,7 @@
 namespace drumlin::driver {
 namespace {
 
-constexpr std::string_view engine = "Postgres";
+constexpr std::string_view postgres_label = "Postgres";
 constexpr Oid boolean_oid = 16;
 constexpr Oid timestamptz_oid = 1184;
 
@@ -28,7 +28,7 @@ Error connect_failure(const PGconn* connection) {
   } else if (message.contains("SSL") || message.contains("certificate")) {
     kind = Failure::tls;
   }
-  return failure(kind, engine, message);
+  return failure(kind, postgres_label, message);
 }
 
 std::string_view field(const PGresult* reply, char code) {
@@ -36,10 +36,10 @@ std::string_view field(const PGresult* reply, char code) {
   return text ? text : "";
 }
 
-Error statement_failure(const PGresult* reply) {
+Error reply_failure(const PGresult* reply) {
   const std::string_view state = field(reply, PG_DIAG_SQLSTATE);
   if (state.empty() || field(reply, PG_DIAG_SEVERITY_NONLOCALIZED) != "ERROR") {
-    return failure(Failure::connection_lost, engine, PQresultErrorMessage(reply));
+    return failure(Failure::connection_lost, postgres_label, PQresultErrorMessage(reply));
   }
   Failure kind = Failure::statement;
   if (state == "55P03") kind = Failure::locked;
@@ -55,7 +55,7 @@ Error statement_failure(const PGresult* reply) {
       message += fmt::format("\n{}", field(reply, code));
     }
   }
-  return failure(kind, engine, message);
+  return failure(kind, postgres_label, message);
 }
 
 // The session keeps the server's time zone, because users' SQL depends on it.
@@ -85,7 +85,8 @@ Cell cell_at(const PGresult* reply, int row, int column) {
 
 // libpq would send only the text before a NUL byte.
 const char* whole(const std::string& text) {
-  if (text.contains('\0')) throw failure(Failure::statement, engine, "text cannot hold a NUL byte");
+  if (text.contains('\0'))
+    throw failure(Failure::statement, postgres_label, "text cannot hold a NUL byte");
   return text.c_str();
 }
 
@@ -183,7 +184,7 @@ void Postgres::send(std::string_view statement, std::span<const Cell> parameters
 
 void Postgres::check_sent(int status) {
   if (status == 1) return;
-  throw failure(Failure::connection_lost, engine,
+  throw failure(Failure::connection_lost, postgres_label,
                 connection_ ? PQerrorMessage(connection_.get()) : "the connection was closed");
 }
 
@@ -221,13 +222,13 @@ Postgres::Reply Postgres::await(const Deadline& deadline) {
     if (PQresultStatus(reply.get()) == PGRES_COPY_IN) return reply;
     if (PQresultStatus(reply.get()) == PGRES_COPY_OUT) {
       connection_.reset();
-      throw failure(Failure::statement, engine, "COPY TO STDOUT has no reader here");
+      throw failure(Failure::statement, postgres_label, "COPY TO STDOUT has no reader here");
     }
     if (!failed()) kept = std::move(reply);
   }
   if (!kept) check_sent(0);
   if (failed() && cancelled) deadline.raise();
-  if (failed()) throw statement_failure(kept.get());
+  if (failed()) throw reply_failure(kept.get());
   return kept;
 }
 

@@ -18,6 +18,11 @@ static_assert(text_padding >= simdjson::SIMDJSON_PADDING);
 /// Why a text is a dead letter, from simdjson's error.
 Error unreadable_json(simdjson::error_code error);
 
+/// Throws that, if there is an error.
+inline void check(simdjson::error_code error) {
+  if (error != simdjson::SUCCESS) throw unreadable_json(error);
+}
+
 class JsonReader {
  public:
   using error_code = simdjson::error_code;

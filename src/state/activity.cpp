@@ -13,7 +13,7 @@ namespace drumlin::state {
 namespace {
 
 // Only ever append to this list.
-constexpr auto format = std::to_array<std::string_view>({
+constexpr auto activity_upgrades = std::to_array<std::string_view>({
     R"(CREATE TABLE drumlin_activity (
       environment TEXT NOT NULL, number BIGINT NOT NULL, table_name TEXT NOT NULL,
       plan_id TEXT NOT NULL, routine INTEGER NOT NULL, PRIMARY KEY (environment, number)))",
@@ -52,7 +52,7 @@ std::string day_of(Instant instant) {
 
 Activity::Activity(Store& store) : store_(store) {
   const RegistryState has_its_tables(store);
-  store.upgrade("activity", format);
+  store.upgrade("activity", activity_upgrades);
   Standing standing(store);
   const auto unindexed = [&](int64_t limit) {
     const auto last = run_in(

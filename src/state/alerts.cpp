@@ -15,7 +15,7 @@ namespace drumlin::state {
 namespace {
 
 // Only ever append to this list.
-constexpr auto format = std::to_array<std::string_view>({
+constexpr auto alert_upgrades = std::to_array<std::string_view>({
     R"(CREATE TABLE drumlin_alerts (
       environment TEXT NOT NULL, id TEXT NOT NULL, cause TEXT NOT NULL, kind TEXT NOT NULL,
       pages INTEGER NOT NULL, summary TEXT NOT NULL, details TEXT NOT NULL,
@@ -38,7 +38,7 @@ std::string bit(bool value) { return value ? "1" : "0"; }
 
 }  // namespace
 
-Outbox::Outbox(Store& store) : store_(store) { store.upgrade("alerts", format); }
+Outbox::Outbox(Store& store) : store_(store) { store.upgrade("alerts", alert_upgrades); }
 
 std::vector<Alert> Outbox::select_alerts(std::string_view rest, Values parameters) {
   std::vector<Alert> alerts;

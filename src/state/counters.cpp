@@ -12,7 +12,7 @@ namespace drumlin::state {
 namespace {
 
 // Only ever append to this list.
-constexpr auto format = std::to_array<std::string_view>({
+constexpr auto counter_upgrades = std::to_array<std::string_view>({
     R"(CREATE TABLE drumlin_counters (
       environment TEXT NOT NULL, name TEXT NOT NULL, label_1 TEXT NOT NULL, label_2 TEXT NOT NULL,
       amount DOUBLE PRECISION NOT NULL, PRIMARY KEY (environment, name, label_1, label_2)))",
@@ -73,7 +73,7 @@ void Tally::note(const Series& series, Instant at, double amount) {
   count.latest = std::max(count.latest, at);
 }
 
-Counters::Counters(Store& store) : store_(store) { store.upgrade("counters", format); }
+Counters::Counters(Store& store) : store_(store) { store.upgrade("counters", counter_upgrades); }
 
 void Counters::add_total(Series series, double amount) {
   Connection& connection = store_.connection();

@@ -6,7 +6,7 @@ namespace drumlin::state {
 namespace {
 
 // Only ever append to this list.
-constexpr auto format = std::to_array<std::string_view>({
+constexpr auto drift_upgrades = std::to_array<std::string_view>({
     R"(CREATE TABLE drumlin_habits (
       environment TEXT NOT NULL, table_name TEXT NOT NULL, document TEXT NOT NULL,
       PRIMARY KEY (environment, table_name)))",
@@ -17,7 +17,7 @@ constexpr auto format = std::to_array<std::string_view>({
 
 }  // namespace
 
-DriftState::DriftState(Store& store) : store_(store) { store.upgrade("drift", format); }
+DriftState::DriftState(Store& store) : store_(store) { store.upgrade("drift", drift_upgrades); }
 
 std::optional<std::string> DriftState::habits(const TableName& table) {
   const std::vector<Values> rows = store_.connection().run(

@@ -12,7 +12,7 @@ namespace drumlin::state {
 namespace {
 
 // Only ever append to this list.
-constexpr auto format = std::to_array<std::string_view>({
+constexpr auto erasure_upgrades = std::to_array<std::string_view>({
     R"(CREATE TABLE drumlin_table_keys (
       environment TEXT NOT NULL, table_name TEXT NOT NULL, fields TEXT NOT NULL,
       revision BIGINT NOT NULL, PRIMARY KEY (environment, table_name)))",
@@ -21,14 +21,14 @@ constexpr auto format = std::to_array<std::string_view>({
       digest TEXT NOT NULL, PRIMARY KEY (environment, table_name, fields, digest)))",
 });
 
-constexpr std::string_view ours = "WHERE environment = $1 AND table_name = $2";
+constexpr std::string_view of_table = "WHERE environment = $1 AND table_name = $2";
 
 using Fields = std::vector<std::string>;
 
 }  // namespace
 
 Erasures::Erasures(Store& store, const TableName& table) : store_(store), table_(to_string(table)) {
-  store.upgrade("erasures", format);
+  store.upgrade("erasures", erasure_upgrades);
 }
 
 std::vector<Values> Erasures::run(std::string_view sql, Values parameters) {
@@ -37,7 +37,7 @@ std::vector<Values> Erasures::run(std::string_view sql, Values parameters) {
 }
 
 Fields Erasures::key_fields() {
-  const auto rows = run(fmt::format("SELECT fields FROM drumlin_table_keys {}", ours));
+  const auto rows = run(fmt::format("SELECT fields FROM drumlin_table_keys {}", of_table));
   return rows.empty() ? Fields{} : decode<Fields>(*rows[0][0]);
 }
 
@@ -49,7 +49,7 @@ void Erasures::set_key_fields(const Fields& fields) {
 }
 
 int64_t Erasures::revision() {
-  const auto rows = run(fmt::format("SELECT revision FROM drumlin_table_keys {}", ours));
+  const auto rows = run(fmt::format("SELECT revision FROM drumlin_table_keys {}", of_table));
   return rows.empty() ? 0 : std::stoll(*rows[0][0]);
 }
 
@@ -62,7 +62,7 @@ void Erasures::revise() {
 std::vector<ErasedKey> Erasures::all() {
   std::vector<ErasedKey> keys;
   for (const Values& row :
-       run(fmt::format("SELECT fields, digest FROM drumlin_erased_keys {}", ours))) {
+       run(fmt::format("SELECT fields, digest FROM drumlin_erased_keys {}", of_table))) {
     keys.push_back({decode<Fields>(*row[0]), *row[1]});
   }
   return keys;
@@ -78,7 +78,7 @@ void Erasures::add(const ErasedKey& key) {
 
 bool Erasures::remove(const ErasedKey& key) {
   const std::string statement = fmt::format(
-      "DELETE FROM drumlin_erased_keys {} AND fields = $3 AND digest = $4 RETURNING 1", ours);
+      "DELETE FROM drumlin_erased_keys {} AND fields = $3 AND digest = $4 RETURNING 1", of_table);
   bool found = false;
   store_.connection().transact([&] {
     found = !run(statement, {encode(key.fields), key.digest}).empty();

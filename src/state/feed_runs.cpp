@@ -14,7 +14,7 @@ namespace drumlin::state {
 namespace {
 
 // Only ever append to this list.
-constexpr auto format = std::to_array<std::string_view>({
+constexpr auto feed_run_upgrades = std::to_array<std::string_view>({
     R"(CREATE TABLE drumlin_feeds (
       environment TEXT NOT NULL, feed TEXT NOT NULL, paused_by TEXT NOT NULL DEFAULT '',
       row_count BIGINT NOT NULL DEFAULT 0, values_parked BIGINT NOT NULL DEFAULT 0,
@@ -30,7 +30,7 @@ constexpr auto format = std::to_array<std::string_view>({
       PRIMARY KEY (environment, feed, layout, partition_name, table_name)))",
 });
 
-constexpr std::string_view ours = "environment = $1 AND feed = $2";
+constexpr std::string_view of_feed = "environment = $1 AND feed = $2";
 constexpr std::string_view on_partition =
     "ON CONFLICT (environment, feed, layout, partition_name, table_name) DO UPDATE SET";
 
@@ -39,7 +39,7 @@ std::optional<Instant> instant_in(const Value& text) { return parse_instant(text
 }  // namespace
 
 FeedRuns::FeedRuns(Store& store, std::string feed) : store_(store), feed_(std::move(feed)) {
-  store.upgrade("feed_runs", format);
+  store.upgrade("feed_runs", feed_run_upgrades);
 }
 
 std::vector<Values> FeedRuns::run(std::string_view sql, Values parameters) {
@@ -49,7 +49,7 @@ std::vector<Values> FeedRuns::run(std::string_view sql, Values parameters) {
 
 void FeedRuns::update(std::string_view assignments, Values parameters) {
   run("INSERT INTO drumlin_feeds (environment, feed) VALUES ($1, $2) ON CONFLICT DO NOTHING");
-  run(fmt::format("UPDATE drumlin_feeds SET {} WHERE {}", assignments, ours),
+  run(fmt::format("UPDATE drumlin_feeds SET {} WHERE {}", assignments, of_feed),
       std::move(parameters));
 }
 
@@ -57,7 +57,7 @@ FeedRecord FeedRuns::record() {
   const std::vector<Values> rows =
       run(fmt::format("SELECT paused_by, row_count, values_parked, last_batch_at, alive_at, "
                       "problem_code, problem, next_step FROM drumlin_feeds WHERE {}",
-                      ours));
+                      of_feed));
   if (rows.empty()) return {};
   const Values& row = rows.front();
   FeedRecord record{*row[0], std::stoll(*row[1]), std::stoll(*row[2]), instant_in(row[3]),
@@ -88,7 +88,8 @@ void FeedRuns::add_batch(int64_t rows, int64_t values_parked) {
 std::map<std::string, FilledTable> FeedRuns::tables() {
   std::map<std::string, FilledTable> tables;
   for (const Values& row : run(fmt::format(
-           "SELECT destination, table_name, key_fields FROM drumlin_feed_tables WHERE {}", ours))) {
+           "SELECT destination, table_name, key_fields FROM drumlin_feed_tables WHERE {}",
+           of_feed))) {
     FilledTable& filled = tables[driver::percent_decode(*row[0])];
     filled.table = *row[1];
     for (const auto field : std::views::split(*row[2], ','))
@@ -112,7 +113,7 @@ std::map<std::string, PartitionRecord> FeedRuns::partitions(const std::string& l
        run(fmt::format(
                "SELECT partition_name, table_name, next_offset FROM drumlin_feed_partitions "
                "WHERE {} AND layout = $3 AND next_offset IS NOT NULL",
-               ours),
+               of_feed),
            {layout})) {
     PartitionRecord& record = partitions[*row[0]];
     if (row[1]->empty()) {
@@ -143,7 +144,7 @@ void FeedRuns::advance(const std::string& layout,
 void FeedRuns::forget(const std::string& layout, const std::string& partition) {
   run(fmt::format("DELETE FROM drumlin_feed_partitions WHERE {} AND layout = $3 "
                   "AND $4 IN ('', partition_name)",
-                  ours),
+                  of_feed),
       {layout, partition});
 }
 
@@ -151,7 +152,7 @@ void FeedRuns::set_lag(const std::string& layout, const std::map<std::string, in
                        bool all) {
   if (lag.empty() && !all) return;
   store_.connection().transact([&] {
-    if (all) run(fmt::format("UPDATE drumlin_feed_partitions SET lag = NULL WHERE {}", ours));
+    if (all) run(fmt::format("UPDATE drumlin_feed_partitions SET lag = NULL WHERE {}", of_feed));
     for (const auto& [name, messages] : lag) {
       run(fmt::format("INSERT INTO drumlin_feed_partitions VALUES ($1, $2, $3, $4, '', NULL, $5) "
                       "{} lag = excluded.lag",
@@ -163,7 +164,7 @@ void FeedRuns::set_lag(const std::string& layout, const std::map<std::string, in
 
 std::optional<int64_t> FeedRuns::lag(const std::string& layout) {
   const std::vector<Values> rows = run(
-      fmt::format("SELECT sum(lag) FROM drumlin_feed_partitions WHERE {} AND layout = $3", ours),
+      fmt::format("SELECT sum(lag) FROM drumlin_feed_partitions WHERE {} AND layout = $3", of_feed),
       {layout});
   return rows[0][0].transform([](const std::string& sum) -> int64_t { return std::stoll(sum); });
 }

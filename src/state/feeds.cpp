@@ -16,7 +16,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Reading, feed, table, format, mo
 
 namespace {
 
-constexpr auto format = std::to_array<std::string_view>({
+constexpr auto feed_upgrades = std::to_array<std::string_view>({
     R"(CREATE TABLE drumlin_fields (
       environment TEXT NOT NULL, table_name TEXT NOT NULL, id TEXT NOT NULL,
       field TEXT NOT NULL, column_name TEXT NOT NULL, text_use TEXT NOT NULL, awaited TEXT NOT NULL,
@@ -51,7 +51,7 @@ constexpr int64_t replay_bytes = int64_t{32} << 20;
 constexpr int64_t replay_letters = 5'000;
 
 Values choice(Store& store, const std::optional<TableName>& table, const std::string& feed) {
-  store.upgrade("feeds", format);
+  store.upgrade("feeds", feed_upgrades);
   return {store.environment(), table ? to_string(*table) : "", feed};
 }
 
@@ -110,14 +110,14 @@ std::vector<KeptLetter> dead_letters(Store& store, const std::optional<TableName
 }
 
 int64_t count_dead_letters(Store& store) {
-  store.upgrade("feeds", format);
+  store.upgrade("feeds", feed_upgrades);
   const std::vector<Values> rows = store.connection().run(
       "SELECT count(*) FROM drumlin_dead_letters WHERE environment = $1", {store.environment()});
   return std::stoll(*rows.at(0).at(0));
 }
 
 std::map<std::string, int64_t> count_dead_letters_by_feed(Store& store) {
-  store.upgrade("feeds", format);
+  store.upgrade("feeds", feed_upgrades);
   std::map<std::string, int64_t> counts;
   for (const Values& row : store.connection().run(
            "SELECT feed, count(*) FROM drumlin_dead_letters WHERE environment = $1 GROUP BY feed",
@@ -190,7 +190,7 @@ void finish_replay(Store& store, const Replay& replay) {
 
 FeedState::FeedState(Store& store, const TableName& table)
     : store_(store), table_(to_string(table)) {
-  store.upgrade("feeds", format);
+  store.upgrade("feeds", feed_upgrades);
 }
 
 std::vector<StoredField> FeedState::fields() {

@@ -24,7 +24,7 @@ namespace {
 using Json = nlohmann::json;
 
 // Only ever append to this list.
-constexpr auto format = std::to_array<std::string_view>({
+constexpr auto registry_upgrades = std::to_array<std::string_view>({
     R"(CREATE TABLE drumlin_schemas (
       environment TEXT NOT NULL, id BIGINT NOT NULL, guid TEXT NOT NULL, format TEXT NOT NULL,
       body TEXT NOT NULL, refs TEXT NOT NULL, imports TEXT NOT NULL,
@@ -81,7 +81,9 @@ std::string_view to_string(Deployment deployment) {
   return words.at(static_cast<size_t>(deployment));
 }
 
-RegistryState::RegistryState(Store& store) : store_(store) { store.upgrade("registry", format); }
+RegistryState::RegistryState(Store& store) : store_(store) {
+  store.upgrade("registry", registry_upgrades);
+}
 
 std::optional<int64_t> RegistryState::id_of(std::string_view identity) {
   return id_with(guid_of(identity));

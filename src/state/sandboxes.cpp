@@ -8,14 +8,14 @@ namespace drumlin::state {
 namespace {
 
 // Only ever append to this list.
-constexpr std::array<std::string_view, 1> format{
+constexpr std::array<std::string_view, 1> sandbox_upgrades{
     R"(CREATE TABLE drumlin_sandboxes (
   environment TEXT NOT NULL, name TEXT NOT NULL, table_name TEXT NOT NULL, baseline TEXT NOT NULL,
   PRIMARY KEY (environment, name, table_name)))"};
 
 }  // namespace
 
-Sandboxes::Sandboxes(Store& store) : store_(store) { store.upgrade("sandboxes", format); }
+Sandboxes::Sandboxes(Store& store) : store_(store) { store.upgrade("sandboxes", sandbox_upgrades); }
 
 void Sandboxes::add(const std::string& sandbox, const TableName& table,
                     const std::vector<std::string>& columns) {

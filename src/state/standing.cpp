@@ -12,7 +12,7 @@ namespace drumlin::state {
 namespace {
 
 // Only ever append to this list.
-constexpr auto format = std::to_array<std::string_view>({
+constexpr auto standing_upgrades = std::to_array<std::string_view>({
     "CREATE INDEX drumlin_plans_by_standing ON drumlin_plans (environment, status, proposed_at)",
     R"(CREATE TABLE drumlin_failures (
       environment TEXT NOT NULL, plan_id TEXT NOT NULL, table_name TEXT NOT NULL,
@@ -27,7 +27,7 @@ constexpr std::string_view is_breaking = R"(document LIKE '%"change_class":"brea
 
 }  // namespace
 
-Standing::Standing(Store& store) : store_(store) { store.upgrade("standing", format); }
+Standing::Standing(Store& store) : store_(store) { store.upgrade("standing", standing_upgrades); }
 
 std::vector<Entry> Standing::entries_after(int64_t number, int64_t limit) {
   return entries_of(store_.connection().run(

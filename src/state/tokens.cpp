@@ -12,7 +12,7 @@ namespace drumlin::state {
 namespace {
 
 // Only ever append to this list.
-constexpr auto format = std::to_array<std::string_view>({
+constexpr auto token_upgrades = std::to_array<std::string_view>({
     R"(CREATE TABLE drumlin_tokens (
       environment TEXT NOT NULL, hash TEXT NOT NULL, name TEXT NOT NULL, role TEXT NOT NULL,
       created_by TEXT NOT NULL, created_at TEXT NOT NULL, revoked_at TEXT,
@@ -36,7 +36,7 @@ std::optional<Role> role_named(std::string_view name) {
   return static_cast<Role>(found - roles.begin());
 }
 
-TokenState::TokenState(Store& store) : store_(store) { store.upgrade("tokens", format); }
+TokenState::TokenState(Store& store) : store_(store) { store.upgrade("tokens", token_upgrades); }
 
 void TokenState::add(const Token& token) {
   run_in(store_, "INSERT INTO drumlin_tokens VALUES ($1, $2, $3, $4, $5, $6, NULL)",

@@ -7,7 +7,7 @@ namespace drumlin::state {
 namespace {
 
 // Only ever append to this list.
-constexpr auto format = std::to_array<std::string_view>({
+constexpr auto watched_upgrades = std::to_array<std::string_view>({
     R"(CREATE TABLE drumlin_watched (
       environment TEXT NOT NULL, database_name TEXT NOT NULL, schema_name TEXT NOT NULL,
       table_name TEXT NOT NULL, columns TEXT NOT NULL, ledger BIGINT NOT NULL,
@@ -20,7 +20,9 @@ SeenTable seen_in(const Values& row) {
 
 }  // namespace
 
-WatchedTables::WatchedTables(Store& store) : store_(store) { store.upgrade("watch", format); }
+WatchedTables::WatchedTables(Store& store) : store_(store) {
+  store.upgrade("watch", watched_upgrades);
+}
 
 std::map<TableName, SeenTable> WatchedTables::all() {
   std::map<TableName, SeenTable> tables;

@@ -57,7 +57,7 @@ def java(main_class: str, *arguments: str | Path) -> list[str]:
     home = os.environ["DRUMLIN_DEV_HOME"]
     quick_start = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xmx768m"]
     options = [*quick_start, "-Djava.net.preferIPv4Stack=true", "-cp", f"{home}/kafka/*"]
-    return [f"{home}/tools/bin/java", *options, main_class, *map(str, arguments)]
+    return ["java", *options, main_class, *map(str, arguments)]
 
 
 @contextmanager

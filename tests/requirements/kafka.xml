@@ -5,6 +5,9 @@
   <artifactId>test-servers</artifactId>
   <version>0</version>
   <packaging>pom</packaging>
+  <prerequisites>
+    <maven>3.10</maven>
+  </prerequisites>
   <dependencies>
     <dependency>
       <groupId>org.apache.kafka</groupId>

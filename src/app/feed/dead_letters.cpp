@@ -10,7 +10,7 @@
 namespace drumlin::app {
 namespace {
 
-using Kind = state::DeadLetter::Kind;
+using LetterKind = state::DeadLetter::Kind;
 
 std::optional<TableName> table_of(Session& session, const LetterChoice& choice) {
   if (!choice.table) return std::nullopt;
@@ -41,7 +41,7 @@ class ReplayIntake final : public Intake {
     if (std::exchange(read_, true)) return false;
     haul.chunk.untyped = replay_.reading.format == "csv";
     for (const state::DeadLetter& letter : letters_) {
-      if (letter.kind == Kind::line) {
+      if (letter.kind == LetterKind::line) {
         const std::string_view text = haul.keep(letter.raw);
         haul.chunk.messages.push_back({.value = text, .raw = text});
       } else {

@@ -20,7 +20,7 @@ namespace {
 namespace fs = std::filesystem;
 using namespace std::chrono_literals;
 
-constexpr auto look_every = 500ms;
+constexpr auto look_for_files_every = 500ms;
 // A file that changed more lately than this may be half written.
 constexpr auto settling = 2s;
 // But one that is written to all the time must be loaded some time.
@@ -83,7 +83,7 @@ void FeedFiles::load(FeedTables& tables, const IngestRequest& request,
       }
     }
     std::erase_if(loaded_, [&](const auto& entry) { return !present.contains(entry.first); });
-    if (!request.until_idle) pause_for(look_every, stop);
+    if (!request.until_idle) pause_for(look_for_files_every, stop);
   } while (!request.until_idle && !stop.stop_requested());
 }
 

@@ -21,7 +21,7 @@ constexpr size_t most_paths = 200;
 constexpr size_t most_steps = 8;
 constexpr size_t longest_key = 60;
 /// The fewest values that have a member, and then lack it, before it counts as removed.
-constexpr int64_t least_run = 10;
+constexpr int64_t least_nested_run = 10;
 
 // Ids, addresses and dates that serve as keys are values, which no plan may show.
 bool is_data(std::string_view key) {
@@ -62,8 +62,9 @@ class Follower {
     for (auto& [name, path] : habit_.paths) {
       if (path.steps.empty() || path.missed || is_open(path)) continue;
       const Presence& parent = habit_.paths.at(parent_of(path)).seen;
-      path.missed = path.seen.count >= least_run && path.seen.count == path.seen.span() &&
-                    parent.count == parent.span() && parent.last - path.seen.last >= least_run;
+      path.missed = path.seen.count >= least_nested_run && path.seen.count == path.seen.span() &&
+                    parent.count == parent.span() &&
+                    parent.last - path.seen.last >= least_nested_run;
       if (path.missed) changes_.push_back(name + " removed");
     }
     return std::move(changes_);

@@ -20,7 +20,7 @@
 namespace drumlin::feed {
 namespace {
 
-constexpr size_t piece_bytes = size_t{4} << 20;
+constexpr size_t csv_piece_bytes = size_t{4} << 20;
 constexpr size_t max_cells = 16'384;
 // Each row repeats the names, which must not make a piece of short rows a huge one.
 constexpr size_t piece_name_bytes = size_t{16} << 20;
@@ -96,7 +96,7 @@ class Csv final : public Converter {
     if (piece_) read_rows(rest, out);
     const bool stuck = rest.size() == in_.size();
     in_.erase(0, in_.size() - rest.size());
-    wanted_ = stuck ? in_.size() + piece_bytes : piece_bytes;
+    wanted_ = stuck ? in_.size() + csv_piece_bytes : csv_piece_bytes;
     if (stuck && (in_.size() > max_line_bytes || (ended_ && !in_.empty()))) {
       throw bad_input("feed.bad-csv", name(),
                       ended_ ? "a quote in the row that starts here is never closed"
@@ -272,7 +272,7 @@ class Csv final : public Converter {
   driver::Adbc duckdb_ = open_duckdb_reader();
   Spool spool_;
   std::string in_;
-  size_t wanted_ = piece_bytes;
+  size_t wanted_ = csv_piece_bytes;
   bool ended_ = false;
   /// Of the next row.
   int64_t line_ = 1;

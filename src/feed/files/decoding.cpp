@@ -17,7 +17,7 @@ namespace {
 
 using namespace std::string_view_literals;
 
-constexpr size_t piece_bytes = size_t{256} << 10;
+constexpr size_t decoded_piece_bytes = size_t{256} << 10;
 
 // The loop that all codecs share.
 class Codec : public Converter {
@@ -36,14 +36,14 @@ class Codec : public Converter {
   bool produce(std::string& out) final {
     std::string_view rest = std::string_view(in_).substr(taken_);
     const size_t offered = rest.size();
-    out.resize(piece_bytes);
+    out.resize(decoded_piece_bytes);
     out.resize(step(rest, out));
     taken_ += offered - rest.size();
     read_ += offered - rest.size();
     written_ += out.size();
     if (!out.empty() || rest.size() < offered) return true;
     in_.erase(0, std::exchange(taken_, 0));
-    if (source().append_to(in_, piece_bytes)) return true;
+    if (source().append_to(in_, decoded_piece_bytes)) return true;
     finish(in_);
     return false;
   }

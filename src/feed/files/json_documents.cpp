@@ -14,7 +14,7 @@
 namespace drumlin::feed {
 namespace {
 
-constexpr size_t none = std::string_view::npos;
+constexpr size_t nowhere = std::string_view::npos;
 
 // Follows strings and brackets, and checks nothing else: the decoder does that.
 struct Nesting {
@@ -187,13 +187,13 @@ class FirstLines {
     for (size_t scanned = at_; at_ <= max_line_bytes;) {
       const size_t end = text_.seen().find('\n', scanned);
       scanned = text_.seen().size();
-      if (end == none && wait && scanned <= max_line_bytes && text_.see_more()) continue;
+      if (end == nowhere && wait && scanned <= max_line_bytes && text_.see_more()) continue;
       std::string_view line = text_.seen().substr(at_, end - at_);
-      scanned = at_ += line.size() + (end == none ? 0 : 1);
+      scanned = at_ += line.size() + (end == nowhere ? 0 : 1);
       if (line.starts_with(byte_order_mark)) line.remove_prefix(byte_order_mark.size());
       if (!trim(line).empty())
         return std::string(line.substr(0, line.find_last_not_of(" \t\r") + 1));
-      if (end == none) break;
+      if (end == nowhere) break;
     }
     return {};
   }

@@ -19,7 +19,7 @@ namespace drumlin::feed {
 namespace {
 
 constexpr std::string_view magic = "PAR1";
-constexpr size_t piece_bytes = size_t{1} << 20;
+constexpr size_t parquet_piece_bytes = size_t{1} << 20;
 constexpr uint32_t max_footer_bytes = uint32_t{256} << 20;
 
 class Parquet final : public Converter {
@@ -49,7 +49,7 @@ class Parquet final : public Converter {
 
   void copy() {
     spool_.emplace();
-    std::string piece(piece_bytes, '\0');
+    std::string piece(parquet_piece_bytes, '\0');
     while (const size_t size = source().wait(piece)) spool_->append({piece.data(), size});
   }
 
@@ -95,7 +95,7 @@ class Parquet final : public Converter {
 
   bool produce(std::string& out) override {
     attempt([&] {
-      while (out.size() < piece_bytes) {
+      while (out.size() < parquet_piece_bytes) {
         if (batch_ == nullptr || row_ == batch_->length) {
           row_ = 0;
           batch_ = cursor_->next();

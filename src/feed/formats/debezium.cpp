@@ -16,10 +16,6 @@ namespace {
 
 using Row = DebeziumSchemas::Row;
 
-void check(simdjson::error_code error) {
-  if (error != simdjson::SUCCESS) throw unreadable_json(error);
-}
-
 Error bad_event(std::string_view problem) {
   return {"feed.bad-change", fmt::format("it is no change of a row: {}", problem)};
 }

@@ -33,9 +33,10 @@ Value as_id(Value value) {
   return value;
 }
 
-class Decoder {
+class HubSpotDecoder {
  public:
-  Decoder(Entities& entities, RecordBuilder& out) : entities_(entities), out_(out), json_(out) {}
+  HubSpotDecoder(Entities& entities, RecordBuilder& out)
+      : entities_(entities), out_(out), json_(out) {}
 
   void read(const Text& text) {
     if (text.is_tombstone()) throw bad_message("the message has no value");
@@ -191,7 +192,7 @@ class HubSpot final : public Format {
 
   void decode(const Chunk& chunk, Records& records) override {
     RecordBuilder out(records);
-    Decoder decoder(entities_, out);
+    HubSpotDecoder decoder(entities_, out);
     out.read_each(chunk, [&](const Text& text) { decoder.read(text); });
   }
 

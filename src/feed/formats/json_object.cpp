@@ -8,13 +8,6 @@
 #include "feed/json_reader.h"
 
 namespace drumlin::feed {
-namespace {
-
-void check(simdjson::error_code error) {
-  if (error != simdjson::SUCCESS) throw unreadable_json(error);
-}
-
-}  // namespace
 
 bool JsonObject::has(std::string_view name) const {
   return std::ranges::contains(*this, name, &Member::name);

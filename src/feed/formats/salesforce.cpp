@@ -62,9 +62,9 @@ struct Lists {
   }
 };
 
-class Decoder {
+class SalesforceDecoder {
  public:
-  Decoder(Entities& entities, RecordBuilder& out, bool from_csv)
+  SalesforceDecoder(Entities& entities, RecordBuilder& out, bool from_csv)
       : entities_(entities), out_(out), json_(out), from_csv_(from_csv) {}
 
   void read(const Text& text) {
@@ -303,7 +303,7 @@ class Salesforce final : public Format {
 
   void decode(const Chunk& chunk, Records& records) override {
     RecordBuilder out(records);
-    Decoder decoder(entities_, out, chunk.untyped);
+    SalesforceDecoder decoder(entities_, out, chunk.untyped);
     out.read_each(chunk, [&](const Text& text) { decoder.read(text); });
     read_cells(chunk, settings_, records);
   }

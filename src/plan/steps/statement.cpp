@@ -11,34 +11,33 @@
 namespace drumlin::plan {
 namespace {
 
-using enum Effect::Kind;
-
 bool destroys_values(const Effect& effect) {
-  return effect.kind == replace_table || effect.kind == drop_column ||
-         effect.kind == retype_column || effect.kind == drop_table || effect.kind == truncate;
+  return effect.kind == Effect::Kind::replace_table || effect.kind == Effect::Kind::drop_column ||
+         effect.kind == Effect::Kind::retype_column || effect.kind == Effect::Kind::drop_table ||
+         effect.kind == Effect::Kind::truncate;
 }
 
 // What shows that the statement has run, where the catalogue can tell.
 std::optional<Fact> sign_of(const Writer& writer, const Effect& effect) {
   switch (effect.kind) {
     case Effect::Kind::create_table:
-    case create_view: return writer.has("");
-    case add_column: return writer.has(effect.column);
-    case drop_column:
-    case rename_column: return writer.lacks(effect.column);
-    case rename_table:
-    case drop_table: return writer.lacks("");
-    case retype_column: {
+    case Effect::Kind::create_view: return writer.has("");
+    case Effect::Kind::add_column: return writer.has(effect.column);
+    case Effect::Kind::drop_column:
+    case Effect::Kind::rename_column: return writer.lacks(effect.column);
+    case Effect::Kind::rename_table:
+    case Effect::Kind::drop_table: return writer.lacks("");
+    case Effect::Kind::retype_column: {
       // Run twice, it might compute its values twice.
       const Column* column = writer.dialect.find_column(writer.table, effect.column);
       if (column == nullptr || column->type == effect.type) return std::nullopt;
       const Column after{column->name, effect.type, column->nullable};
       return Fact{writer.table.name, column->name, true, writer.ddl.type_of(after)};
     }
-    case replace_table:
-    case replace_view:
-    case truncate:
-    case other: return std::nullopt;
+    case Effect::Kind::replace_table:
+    case Effect::Kind::replace_view:
+    case Effect::Kind::truncate:
+    case Effect::Kind::other: return std::nullopt;
   }
   return std::nullopt;
 }
@@ -57,15 +56,15 @@ void undo(Writer& writer, Step& step, const Effect& effect,
   const TableName& name = writer.table.name;
   const std::optional<Table>& live = writer.site.live;
   switch (effect.kind) {
-    case create_view:
-    case replace_view: undo_view(writer, step); break;
+    case Effect::Kind::create_view:
+    case Effect::Kind::replace_view: undo_view(writer, step); break;
     case Effect::Kind::create_table:
-    case replace_table:
-    case drop_table:
+    case Effect::Kind::replace_table:
+    case Effect::Kind::drop_table:
       if (live && live->kind == TableKind::view) return undo_view(writer, step);
       backup ? bring_table_back(writer, step, *backup) : set_table_aside(writer, step);
       break;
-    case add_column: {
+    case Effect::Kind::add_column: {
       // Too little is known of the column to give it the expression that would mask it.
       const Column column{effect.column, effect.type};
       writer.set_aside(
@@ -73,18 +72,18 @@ void undo(Writer& writer, Step& step, const Effect& effect,
           [&](const Column& it) { return writer.quote(it.name) + " IS NOT NULL"; }, false);
       break;
     }
-    case rename_column:
+    case Effect::Kind::rename_column:
       step.undo.append_range(writer.alter(ddl.rename_column(effect.new_name, effect.column),
                                           writer.has(effect.column)));
       break;
-    case rename_table:
+    case Effect::Kind::rename_table:
       step.undo.push_back(
           change(ddl.rename_table(sibling(name, effect.new_name), name), {writer.has("")}));
       break;
-    case drop_column:
-    case retype_column:
-    case truncate:
-    case other: break;
+    case Effect::Kind::drop_column:
+    case Effect::Kind::retype_column:
+    case Effect::Kind::truncate:
+    case Effect::Kind::other: break;
   }
 }
 
@@ -93,8 +92,8 @@ std::string obstacle_to_undo(const Writer& writer, const Statement& statement, b
   constexpr const char* unknown = "Drumlin does not know how to take the statement back";
   if (statement.effects.empty()) return unknown;
   for (const Effect& effect : statement.effects) {
-    if (effect.kind == other && !statement.only_columns) return unknown;
-    if (effect.kind == retype_column && !effect.type.known()) return unknown;
+    if (effect.kind == Effect::Kind::other && !statement.only_columns) return unknown;
+    if (effect.kind == Effect::Kind::retype_column && !effect.type.known()) return unknown;
     if (destroys_values(effect) && writer.site.live && !backed_up &&
         writer.site.live->kind != TableKind::view) {
       return "no backup is made for a statement that a model runs every time, or for a view";
@@ -102,11 +101,12 @@ std::string obstacle_to_undo(const Writer& writer, const Statement& statement, b
     const auto clashes = [&](const Effect& it) {
       return &it != &effect &&
              (it.column == effect.column || it.new_name == effect.column ||
-              it.kind == rename_table) &&
-             it.kind != retype_column && it.kind != other;
+              it.kind == Effect::Kind::rename_table) &&
+             it.kind != Effect::Kind::retype_column && it.kind != Effect::Kind::other;
     };
-    const bool later = effect.kind == drop_column || effect.kind == retype_column ||
-                       (effect.kind == other && !effect.column.empty());
+    const bool later = effect.kind == Effect::Kind::drop_column ||
+                       effect.kind == Effect::Kind::retype_column ||
+                       (effect.kind == Effect::Kind::other && !effect.column.empty());
     if (later && std::ranges::any_of(statement.effects, clashes)) return unknown;
   }
   return {};
@@ -132,16 +132,16 @@ void add_ways_back(Writer& writer, const Statement& statement,
   const bool computes = std::ranges::contains(statement.effects, Effect{});
   for (const Effect& effect : statement.effects) {
     const Column* column = writer.dialect.find_column(live, effect.column);
-    if (effect.kind == truncate && backup) {
+    if (effect.kind == Effect::Kind::truncate && backup) {
       const TableName aside = bring_rows_back(writer, *backup);
       Actions& last = writer.layout.steps[own_step].undo;
       last.push_back(writer.drop_if_none(aside, "1 = 1"));
       if (upper(statement.text).contains("RESTART")) last.append_range(resume_numbering(writer));
-    } else if (column != nullptr && effect.kind == other) {
+    } else if (column != nullptr && effect.kind == Effect::Kind::other) {
       bring_nullability_back(writer, *column);
-    } else if (column != nullptr && effect.kind == drop_column && backup) {
+    } else if (column != nullptr && effect.kind == Effect::Kind::drop_column && backup) {
       bring_column_back(writer, *column, *backup, untouched);
-    } else if (column != nullptr && effect.kind == retype_column && backup) {
+    } else if (column != nullptr && effect.kind == Effect::Kind::retype_column && backup) {
       bring_type_back(writer, *column, effect.type, computes, *backup, untouched);
     }
   }
@@ -154,11 +154,13 @@ Statement without_idle_effects(const Writer& writer, Statement statement) {
   const std::vector<Effect> all = std::exchange(statement.effects, {});
   for (const Effect& effect : all) {
     const auto meets_it = [&](const Effect& it) {
-      return &it != &effect && it.kind != retype_column && it.kind != other &&
+      return &it != &effect && it.kind != Effect::Kind::retype_column &&
+             it.kind != Effect::Kind::other &&
              (it.column == effect.column || it.new_name == effect.column);
     };
     const bool is_there = writer.dialect.find_column(*live, effect.column) != nullptr;
-    const bool idle = effect.kind == (is_there ? add_column : drop_column);
+    const bool idle =
+        effect.kind == (is_there ? Effect::Kind::add_column : Effect::Kind::drop_column);
     if (!idle || std::ranges::any_of(all, meets_it)) statement.effects.push_back(effect);
   }
   return statement;
@@ -170,8 +172,8 @@ TableName back_up(Writer& writer, const Statement& statement) {
   TableName backup = writer.new_copy("backup");
   Action drop = change(writer.ddl.drop_table(backup), {{backup, "", false}});
   if (std::ranges::any_of(statement.effects, [](const Effect& effect) {
-        return effect.kind == drop_column || effect.kind == retype_column ||
-               effect.kind == truncate;
+        return effect.kind == Effect::Kind::drop_column ||
+               effect.kind == Effect::Kind::retype_column || effect.kind == Effect::Kind::truncate;
       })) {
     Names compared = shared_columns(live, live, writer.dialect);
     for (const Effect& effect : statement.effects) {
@@ -211,14 +213,15 @@ void run_effects(Writer& writer, const Statement& statement) {
   for (const Effect& effect : std::views::reverse(statement.effects)) {
     if (const auto sign = sign_of(writer, effect)) step.actions.back().done.push_back(*sign);
     if (step.irreversible.empty()) undo(writer, step, effect, backup);
-    step.rewrites |= effect.kind == retype_column;
-    if (effect.kind == add_column) writer.warn_of_new_column(step);
+    step.rewrites |= effect.kind == Effect::Kind::retype_column;
+    if (effect.kind == Effect::Kind::add_column) writer.warn_of_new_column(step);
   }
   const bool reversible = step.irreversible.empty();
   if (!reversible && backup)
     step.irreversible = "the rows as they were are in " + to_string(*backup);
-  const bool creates = std::ranges::any_of(
-      statement.effects, [](const Effect& effect) { return effect.kind <= replace_view; });
+  const bool creates = std::ranges::any_of(statement.effects, [](const Effect& effect) {
+    return effect.kind <= Effect::Kind::replace_view;
+  });
   if (!live && creates) create_schema(writer);
   writer.warn_of_readers(step);
   writer.add(std::move(step));

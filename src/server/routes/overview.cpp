@@ -67,7 +67,7 @@ Response timeline(Request& request) {
   return json(to_json(page));
 }
 
-Response versions(Request& request) {
+Response version_page(Request& request) {
   return json(to_json(app::versions_before(request.session(), request.parameter("subject"),
                                            request.number("before", INT64_MAX),
                                            request.number("limit", usual_limit, most_in_a_page))));
@@ -145,7 +145,7 @@ Routes overview_routes() {
                   "source": "string", "status": "string", "table": "string|null",
                   "changes": [{"kind": "string", "field": "string", "from": "string|null",
                   "to": "string|null"}]}], "next": "integer|null"})",
-              versions),
+              version_page),
       reading("plans/{id}/review",
               "A plan with its triggering record, its entries and what policy lets the caller do",
               {},

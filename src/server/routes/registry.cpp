@@ -26,7 +26,7 @@ Response answer(const Json& json) {
 
 // The part of a list that `offset` and `limit` ask for. A limit of -1 is none.
 template <class Items>
-Response page_of(const Request& request, const Items& items) {
+Response paged_list(const Request& request, const Items& items) {
   const int64_t limit =
       request.query("limit") == "-1" ? INT64_MAX : request.number("limit", INT64_MAX);
   Json page = Json::array();
@@ -132,10 +132,11 @@ Response schema_text(Request& request, Registry& registry) {
 }
 
 Response schema_versions(Request& request, Registry& registry) {
-  return page_of(request, list(registry.state().holders(named_schema(request, registry).id),
-                               [](const state::Reference& holder) -> Json {
-                                 return {{"subject", holder.subject}, {"version", holder.version}};
-                               }));
+  return paged_list(request, list(registry.state().holders(named_schema(request, registry).id),
+                                  [](const state::Reference& holder) -> Json {
+                                    return {{"subject", holder.subject},
+                                            {"version", holder.version}};
+                                  }));
 }
 
 Response schema_subjects(Request& request, Registry& registry) {
@@ -145,7 +146,7 @@ Response schema_subjects(Request& request, Registry& registry) {
       subjects.push_back(std::move(holder.subject));
     }
   }
-  return page_of(request, subjects);
+  return paged_list(request, subjects);
 }
 
 Response subjects(Request& request, Registry& registry) {
@@ -153,12 +154,12 @@ Response subjects(Request& request, Registry& registry) {
   // ":*:" stands for every context, and there is only one.
   const std::string prefix = replace_all(request.query("subjectPrefix").value_or(""), ":*:", "");
   std::erase_if(names, [&](const std::string& name) { return !name.starts_with(prefix); });
-  return page_of(request, names);
+  return paged_list(request, names);
 }
 
 Response versions(Request& request, Registry& registry) {
   const std::string subject = find(registry, request.parameter("subject")).subject;
-  return page_of(request, registry.state().version_numbers(subject));
+  return paged_list(request, registry.state().version_numbers(subject));
 }
 
 Response version(Request& request, Registry& registry) {

@@ -12,12 +12,11 @@
 namespace drumlin::sql::bind {
 namespace {
 
-using Naming = std::pair<std::string_view, std::string_view>;
+using Spelt = std::pair<std::string_view, std::string_view>;
 
 std::string string_literal(std::string_view text) {
   std::string escaped(text);
-  for (const auto& [from, to] :
-       {Naming{"\\", "\\\\"}, {"'", "\\'"}, {"\n", "\\n"}, {"\t", "\\t"}}) {
+  for (const auto& [from, to] : {Spelt{"\\", "\\\\"}, {"'", "\\'"}, {"\n", "\\n"}, {"\t", "\\t"}}) {
     escaped = replace_all(escaped, from, to);
   }
   return "'" + escaped + "'";
@@ -57,13 +56,13 @@ std::string_view function_of(const ast::Binary& binary) {
   return binary.spelling;
 }
 
-class Printer {
+class ClickHousePrinter {
  public:
-  Printer(const Source& source, const ColumnNamer& column, Span span)
+  ClickHousePrinter(const Source& source, const ColumnNamer& column, Span span)
       : source_(source), column_(column), span_(span) {}
 
   std::string print(const ast::Expr& expr) const {
-    return std::visit(Printer(source_, column_, expr.span), expr.node);
+    return std::visit(ClickHousePrinter(source_, column_, expr.span), expr.node);
   }
 
   template <class Other>
@@ -257,13 +256,13 @@ class Printer {
       const std::string unit = unit_word(arguments[0]->as<ast::Literal>()->text);
       return call(unit == "Day" ? "toDayOfMonth" : "to" + unit, {arguments[1]});
     }
-    constexpr auto renamed = std::to_array<Naming>({{"trim", "trimBoth"},
-                                                    {"ltrim", "trimLeft"},
-                                                    {"rtrim", "trimRight"},
-                                                    {"substring", "substring"},
-                                                    {"datediff", "dateDiff"},
-                                                    {"date_diff", "dateDiff"}});
-    if (const auto* found = std::ranges::find(renamed, word, &Naming::first);
+    constexpr auto renamed = std::to_array<Spelt>({{"trim", "trimBoth"},
+                                                   {"ltrim", "trimLeft"},
+                                                   {"rtrim", "trimRight"},
+                                                   {"substring", "substring"},
+                                                   {"datediff", "dateDiff"},
+                                                   {"date_diff", "dateDiff"}});
+    if (const auto* found = std::ranges::find(renamed, word, &Spelt::first);
         found != renamed.end()) {
       name = found->second;
     }
@@ -292,7 +291,7 @@ class Printer {
 
 std::string clickhouse_name(const ast::Expr& expr, const Source& source,
                             const ColumnNamer& column) {
-  return Printer(source, column, expr.span).print(expr);
+  return ClickHousePrinter(source, column, expr.span).print(expr);
 }
 
 }  // namespace drumlin::sql::bind

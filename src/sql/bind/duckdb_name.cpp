@@ -22,8 +22,7 @@ constexpr std::string_view keywords =
 
 std::string name_text(std::string_view name) {
   const bool plain =
-      !name.empty() && !is_digit(name.front()) &&
-      std::ranges::all_of(name, [](char c) { return is_letter(c) || is_digit(c) || c == '_'; });
+      !name.empty() && !is_digit(name.front()) && std::ranges::all_of(name, is_word_character);
   if (plain && !keywords.contains(" " + lower(name) + " ")) return std::string(name);
   return fmt::format("\"{}\"", replace_all(name, "\"", "\"\""));
 }
@@ -40,12 +39,12 @@ std::string type_text(std::string_view written) {
   return replace_all(types.name(types.parse(written).type), ",", ", ");
 }
 
-class Printer {
+class DuckDbPrinter {
  public:
-  Printer(const Source& source, Span span) : source_(source), span_(span) {}
+  DuckDbPrinter(const Source& source, Span span) : source_(source), span_(span) {}
 
   std::string print(const ast::Expr& expr) const {
-    return std::visit(Printer(source_, expr.span), expr.node);
+    return std::visit(DuckDbPrinter(source_, expr.span), expr.node);
   }
 
   template <class Other>
@@ -267,7 +266,7 @@ class Printer {
 }  // namespace
 
 std::string duckdb_name(const ast::Expr& expr, const Source& source) {
-  return Printer(source, expr.span).print(expr);
+  return DuckDbPrinter(source, expr.span).print(expr);
 }
 
 }  // namespace drumlin::sql::bind

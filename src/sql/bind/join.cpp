@@ -8,7 +8,7 @@
 namespace drumlin::sql::bind {
 namespace {
 
-using Kind = ast::Join::Kind;
+using JoinKind = ast::Join::Kind;
 
 // One side's column of a USING.
 struct Key {
@@ -38,17 +38,18 @@ Key find_key(const ast::Name& name, std::span<Relation> side, Scope& scope) {
   return missing;
 }
 
-Value merged_key(const Value& left, const Value& right, Kind kind, Binder& binder) {
+Value merged_key(const Value& left, const Value& right, JoinKind kind, Binder& binder) {
   Value value = binder.merge(Merge::join_key, std::array{left, right});
   const bool from_right =
-      kind == Kind::right || kind == Kind::right_semi || kind == Kind::right_anti;
+      kind == JoinKind::right || kind == JoinKind::right_semi || kind == JoinKind::right_anti;
   const Value& kept = from_right ? right : left;
-  if (kind != Kind::full && kind != Kind::inner) value.trace = kept.trace;
+  if (kind != JoinKind::full && kind != JoinKind::inner) value.trace = kept.trace;
   if (binder.rules.nullability_is_typed) return value;
-  if (kind != Kind::full && binder.is(Engine::duckdb)) value.operand = kept.operand;
-  value.operand.nullable = kind == Kind::full    ? left.operand.nullable || right.operand.nullable
-                           : kind == Kind::inner ? left.operand.nullable && right.operand.nullable
-                                                 : kept.operand.nullable;
+  if (kind != JoinKind::full && binder.is(Engine::duckdb)) value.operand = kept.operand;
+  value.operand.nullable = kind == JoinKind::full ? left.operand.nullable || right.operand.nullable
+                           : kind == JoinKind::inner
+                               ? left.operand.nullable && right.operand.nullable
+                               : kept.operand.nullable;
   return value;
 }
 
@@ -61,22 +62,24 @@ void pad(std::span<Relation> side, const Binder& binder) {
   }
 }
 
-void pad_missing_sides(Kind kind, size_t start, size_t middle, Scope& scope) {
+void pad_missing_sides(JoinKind kind, size_t start, size_t middle, Scope& scope) {
   const Binder& binder = scope.binder;
   if (!binder.joins_give_nulls) return;
   const std::span<Relation> relations = scope.relations;
-  const bool both = kind == Kind::full || (kind == Kind::positional && binder.is(Engine::duckdb));
-  if (both || kind == Kind::right || kind == Kind::right_semi || kind == Kind::right_anti) {
-    if (both || kind == Kind::right || binder.is(Engine::clickhouse)) {
+  const bool both =
+      kind == JoinKind::full || (kind == JoinKind::positional && binder.is(Engine::duckdb));
+  if (both || kind == JoinKind::right || kind == JoinKind::right_semi ||
+      kind == JoinKind::right_anti) {
+    if (both || kind == JoinKind::right || binder.is(Engine::clickhouse)) {
       pad(relations.subspan(start, middle - start), binder);
     }
   }
-  if (both || kind == Kind::left || kind == Kind::semi || kind == Kind::anti) {
+  if (both || kind == JoinKind::left || kind == JoinKind::semi || kind == JoinKind::anti) {
     pad(relations.subspan(middle), binder);
   }
 }
 
-void bind_natural(const ast::Join& join, Kind kind, size_t start, size_t middle, Scope& scope) {
+void bind_natural(const ast::Join& join, JoinKind kind, size_t start, size_t middle, Scope& scope) {
   const Binder& binder = scope.binder;
   const std::span<const Relation> relations = scope.relations;
   const Shape left = all_columns(relations.subspan(start, middle - start), join.span, scope);
@@ -160,7 +163,7 @@ void bind_join(const ast::Join& join, size_t start, Scope& scope) {
     bind_clause(join.match_condition, Usage::join, scope);
   }
   // Snowflake's ASOF JOIN keeps the left rows that match nothing.
-  const Kind kind = join.asof && binder.is(Engine::snowflake) ? Kind::left : join.kind;
+  const JoinKind kind = join.asof && binder.is(Engine::snowflake) ? JoinKind::left : join.kind;
   if (join.natural) {
     bind_natural(join, kind, start, middle, scope);
   } else {
@@ -170,9 +173,9 @@ void bind_join(const ast::Join& join, size_t start, Scope& scope) {
 
   if (binder.is(Engine::clickhouse)) return;
   const auto right = scope.relations.end() - static_cast<ptrdiff_t>(right_count);
-  if (kind == Kind::semi || kind == Kind::anti) {
+  if (kind == JoinKind::semi || kind == JoinKind::anti) {
     scope.relations.erase(right, scope.relations.end());
-  } else if (kind == Kind::right_semi || kind == Kind::right_anti) {
+  } else if (kind == JoinKind::right_semi || kind == JoinKind::right_anti) {
     scope.relations.erase(scope.relations.begin() + static_cast<ptrdiff_t>(start), right);
     for (Relation& relation : std::span(scope.relations).subspan(start)) relation.merged.clear();
   }
@@ -180,7 +183,7 @@ void bind_join(const ast::Join& join, size_t start, Scope& scope) {
 
 }  // namespace
 
-void bind_using(std::span<const ast::Name> names, Kind kind, size_t start, size_t middle,
+void bind_using(std::span<const ast::Name> names, JoinKind kind, size_t start, size_t middle,
                 Scope& scope) {
   Binder& binder = scope.binder;
   const std::span<Relation> relations = scope.relations;

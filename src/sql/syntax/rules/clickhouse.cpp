@@ -4,7 +4,7 @@
 namespace drumlin::sql {
 namespace {
 
-constexpr std::string_view query_rules = R"(
+constexpr std::string_view clickhouse_queries = R"(
 type: <type_word> [( [<type_argument>,... [,]] )] [SIGNED | UNSIGNED]
 type_word: DOUBLE PRECISION
   | [NATIONAL] {CHAR | CHARACTER | NCHAR | BINARY} [VARYING | LARGE OBJECT]
@@ -39,7 +39,7 @@ query_ending: [INTO OUTFILE <string> [{AND STDOUT | APPEND | TRUNCATE}...]
   [FORMAT <word> [<settings>] | <settings> [FORMAT <word>]]
 )";
 
-constexpr std::string_view statement_rules = R"(
+constexpr std::string_view clickhouse_statements = R"(
 partition: PARTITION {ALL | ID <string> | <expr>} | PART <string>
 in_partition: IN <partition>
 cluster: ON CLUSTER {<name> | <string>}
@@ -106,8 +106,8 @@ void add_clickhouse_rules(SyntaxRules& rules) {
       ALL AND ANTI ANY ARRAY AS ASOF BETWEEN CROSS EXCEPT FINAL FORMAT FROM FULL GLOBAL GROUP HAVING
       ILIKE INNER INTERSECT INTO JOIN LEFT LIKE LIMIT NOT OFFSET ON ONLY OR ORDER PASTE PREWHERE
       QUALIFY RIGHT SAMPLE SELECT SEMI SETTINGS UNION USING WHERE WINDOW WITH)");
-  rules.add(query_rules);
-  rules.add(statement_rules);
+  rules.add(clickhouse_queries);
+  rules.add(clickhouse_statements);
 }
 
 }  // namespace drumlin::sql

@@ -61,7 +61,7 @@ returning_aliases: WITH ( {{OLD | NEW} AS <name>},... )
 current_of: WHERE CURRENT OF <name>
 )";
 
-constexpr std::string_view statement_rules = R"(
+constexpr std::string_view postgres_statements = R"(
 generic_options: OPTIONS ( {[ADD | SET | DROP] <word> [<string>]},... )
 table_modifier: FOREIGN
 view_modifier: UNLOGGED
@@ -117,7 +117,7 @@ void add_postgres_rules(SyntaxRules& rules) {
       INTERSECT INTO ISNULL LIMIT MINUTE MONTH NOTNULL OFFSET ON ORDER OVER OVERLAPS PRECISION
       RETURNING SECOND TO UNION VARYING WHERE WINDOW WITH WITHIN WITHOUT YEAR)");
   rules.add(expression_rules);
-  rules.add(statement_rules);
+  rules.add(postgres_statements);
 }
 
 }  // namespace drumlin::sql

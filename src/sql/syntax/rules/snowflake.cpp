@@ -4,7 +4,7 @@
 namespace drumlin::sql {
 namespace {
 
-constexpr std::string_view query_rules = R"(
+constexpr std::string_view snowflake_queries = R"(
 type: DOUBLE PRECISION | {CHAR | CHARACTER | NCHAR} [VARYING] [<precision>]
   | {TIMESTAMP | TIME} [<precision>] [{WITH [LOCAL] | WITHOUT} TIME ZONE [<precision>]]
   | ARRAY ( <element_type> ) | OBJECT ( [{<word> <element_type>},...] )
@@ -45,7 +45,7 @@ fetch_start: FETCH [FIRST | NEXT]
 fetch_end: [<row_word>] [ONLY]
 )";
 
-constexpr std::string_view statement_rules = R"(
+constexpr std::string_view snowflake_statements = R"(
 or_replace: OR ALTER
 temporary: [LOCAL | GLOBAL | [PROCEDURE] SCOPED] {TEMPORARY | TEMP | VOLATILE} [READ ONLY]
 table_modifier: TRANSIENT | HYBRID | ICEBERG | EXTERNAL | INTERACTIVE
@@ -119,8 +119,8 @@ void add_snowflake_rules(SyntaxRules& rules) {
   rules.reserve(as_table_alias, R"(
       ASOF CROSS DIRECTED FULL INNER JOIN LATERAL LEFT MATCH_CONDITION MATCH_RECOGNIZE NATURAL PIVOT
       RIGHT UNPIVOT USING WINDOW)");
-  rules.add(query_rules);
-  rules.add(statement_rules);
+  rules.add(snowflake_queries);
+  rules.add(snowflake_statements);
 }
 
 }  // namespace drumlin::sql

@@ -127,7 +127,7 @@ Operand interval_of(const Rules& rules, Operands in) {
   return present(rules.types().parse("Interval" + unit).type);
 }
 
-constexpr auto rules = std::to_array<Rule>({
+constexpr auto date_table = std::to_array<Rule>({
     {"date_time", 0, date_time},
     {"date_time64", 0, date_time64},
     {"at_least", 2, at_least},
@@ -140,6 +140,6 @@ constexpr auto rules = std::to_array<Rule>({
 
 }  // namespace
 
-std::span<const Rule> date_rules() { return rules; }
+std::span<const Rule> date_rules() { return date_table; }
 
 }  // namespace drumlin::sql::clickhouse

@@ -12,15 +12,16 @@ namespace {
 
 using enum TypeKind;
 
-constexpr int most_digits = 38;
+constexpr int widest_decimal = 38;
 constexpr int digits_in_64_bits = 18;
 constexpr int deepest_description = 64;
 
 // DuckDB checks for overflow at run time rather than move to 128 bits.
 Operand capped(int digits, int scale, const Type& a, const Type& b) {
   const bool narrow = std::max(*a.precision, *b.precision) <= digits_in_64_bits;
-  if (scale > most_digits) return {};
-  return present(Type::decimal(std::min(digits, narrow ? digits_in_64_bits : most_digits), scale));
+  if (scale > widest_decimal) return {};
+  return present(
+      Type::decimal(std::min(digits, narrow ? digits_in_64_bits : widest_decimal), scale));
 }
 
 Operand arithmetic(const Rules& /*rules*/, Operands in) {
@@ -42,7 +43,7 @@ Operand product_of_two(const Rules& rules, Operands in) {
   const int scale = a.scale + b.scale;
   const int digits = *a.precision + *b.precision;
   if (scale < digits_in_64_bits) return capped(digits, scale, a, b);
-  return capped(digits, scale, a, Type::decimal(most_digits, 0));
+  return capped(digits, scale, a, Type::decimal(widest_decimal, 0));
 }
 
 Operand remainder(const Rules& rules, Operands in) {
@@ -50,7 +51,7 @@ Operand remainder(const Rules& rules, Operands in) {
   const int scale = std::max(in[0].type.scale, in[1].type.scale);
   const int digits =
       std::max(whole_digits(as_decimal(in[0].type)), whole_digits(as_decimal(in[1].type))) + scale;
-  return present(digits > most_digits ? Type::floating(64) : Type::decimal(digits, scale));
+  return present(digits > widest_decimal ? Type::floating(64) : Type::decimal(digits, scale));
 }
 
 Operand quotient(const Rules& rules, Operands in) {
@@ -72,7 +73,7 @@ Operand rescale(const Rules& /*rules*/, Operands in) {
 }
 
 Operand widest(const Rules& /*rules*/, Operands in) {
-  return present(Type::decimal(most_digits, in[0].type.scale));
+  return present(Type::decimal(widest_decimal, in[0].type.scale));
 }
 
 Operand parsed_time(const Rules& rules, Operands in) {
