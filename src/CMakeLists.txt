@@ -1,5 +1,6 @@
 # The layers, lowest first. docs/architecture.md says what each is for.
-drumlin_layer(base SEES fmt::fmt USES PkgConfig::xxhash)
+drumlin_layer(base SEES fmt::fmt
+  USES nlohmann_json::nlohmann_json PkgConfig::xxhash simdjson::simdjson Threads::Threads)
 drumlin_layer(schema SEES base)
 drumlin_layer(batch SEES schema
   USES AdbcDriverManager::adbc_driver_manager_shared FastFloat::fast_float simdjson::simdjson)
@@ -15,7 +16,7 @@ drumlin_layer(feed SEES contract dialect driver
        zstd::libzstd_shared PkgConfig::rdkafka nlohmann_json::nlohmann_json)
 drumlin_layer(plan SEES dialect)
 drumlin_layer(warehouse SEES dialect driver USES simdjson::simdjson)
-drumlin_layer(state SEES contract plan driver USES nlohmann_json::nlohmann_json)
+drumlin_layer(state SEES contract plan driver USES nlohmann_json::nlohmann_json simdjson::simdjson)
 drumlin_layer(load SEES warehouse USES simdjson::simdjson Threads::Threads)
 drumlin_layer(migrate SEES state load sql)
 drumlin_layer(project SEES contract plan sql USES simdjson::simdjson tomlplusplus::tomlplusplus)

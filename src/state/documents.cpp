@@ -1,14 +1,19 @@
 #include "state/documents.h"
 
+#include <fmt/format.h>
+#include <simdjson.h>
+
 #include <algorithm>
 #include <concepts>
+#include <functional>
+#include <map>
 #include <nlohmann/json.hpp>
 #include <ranges>
 
+#include "base/json_text.h"
+
 namespace drumlin::state {
 namespace {
-
-using nlohmann::json;
 
 // Each lists a structure's stored members for a visitor, which writes or reads them.
 #define DRUMLIN_MEMBER(name) visit(#name, &Self::name);
@@ -75,31 +80,66 @@ Names names(plan::Effect::Kind) {
 }
 
 template <class Value>
-concept Scalar = std::is_arithmetic_v<Value> || std::same_as<Value, std::string>;
-
-template <class Value>
 concept Optional = requires(Value value) { value.has_value(); };
 
-// A member at its default is left out.
 template <class Value>
-json write(const Value& value) {
-  if constexpr (Scalar<Value>) {
-    return value;
-  } else if constexpr (std::is_enum_v<Value>) {
-    return names(value).at(static_cast<size_t>(value));
-  } else if constexpr (Optional<Value>) {
-    return write(*value);
-  } else if constexpr (std::ranges::range<Value>) {
-    json list = json::array();
-    for (const auto& each : value) list.push_back(write(each));
-    return list;
-  } else {
-    static const Value usual{};
-    json object = json::object();
-    members(&value, [&](const char* name, auto member) {
-      if (!(value.*member == usual.*member)) object[name] = write(value.*member);
+void write(const Value& value, std::string& text);
+template <class Value>
+void read(simdjson::dom::element source, Value& value);
+
+template <class Structure>
+struct Member {
+  /// Adds the name, the value and a comma, unless the member is at its default.
+  std::function<void(const Structure&, std::string&)> write;
+  std::function<void(simdjson::dom::element, Structure&)> read;
+};
+
+// In order of name, which a table's name as a key and a migration file's last line rely on.
+template <class Structure>
+const auto& members_by_name() {
+  static const auto all = [] {
+    static const Structure usual{};
+    std::map<std::string_view, Member<Structure>> found;
+    members(&usual, [&](std::string_view name, auto member) {
+      found[name] = {
+          [=](const Structure& value, std::string& text) {
+            if (value.*member == usual.*member) return;
+            write(value.*member, text.append("\"").append(name).append("\":"));
+            text += ',';
+          },
+          [=](simdjson::dom::element source, Structure& value) { read(source, value.*member); }};
     });
-    return object;
+    return found;
+  }();
+  return all;
+}
+
+void close_list(std::string& text, char bracket) {
+  if (text.back() == ',') text.pop_back();
+  text += bracket;
+}
+
+template <class Value>
+void write(const Value& value, std::string& text) {
+  if constexpr (std::same_as<Value, std::string>) {
+    append_json_string(text, value);
+  } else if constexpr (std::is_arithmetic_v<Value>) {
+    text += fmt::to_string(value);
+  } else if constexpr (std::is_enum_v<Value>) {
+    append_json_string(text, names(value).at(static_cast<size_t>(value)));
+  } else if constexpr (Optional<Value>) {
+    write(*value, text);
+  } else if constexpr (std::ranges::range<Value>) {
+    text += '[';
+    for (const auto& each : value) {
+      write(each, text);
+      text += ',';
+    }
+    close_list(text, ']');
+  } else {
+    text += '{';
+    for (const auto& [name, member] : members_by_name<Value>()) member.write(value, text);
+    close_list(text, '}');
   }
 }
 
@@ -109,39 +149,62 @@ Error damaged(const std::string& why) {
 }
 
 template <class Value>
-void read(const json& source, Value& value) {
-  if constexpr (Scalar<Value>) {
-    source.get_to(value);
+void read(simdjson::dom::element source, Value& value) {
+  if constexpr (std::same_as<Value, std::string>) {
+    value = source.get_string().value();
+  } else if constexpr (std::same_as<Value, bool> || std::floating_point<Value>) {
+    value = source.get<Value>().value();
+  } else if constexpr (std::integral<Value>) {
+    value = static_cast<Value>(source.get_int64().value());
   } else if constexpr (std::is_enum_v<Value>) {
     const Names all = names(value);
-    const auto found = std::ranges::find(all, source.get<std::string>());
-    if (found == all.end()) throw damaged("unknown word " + source.dump());
+    const auto found = std::ranges::find(all, source.get_string().value());
+    if (found == all.end()) throw damaged("unknown word " + simdjson::minify(source));
     value = static_cast<Value>(found - all.begin());
   } else if constexpr (Optional<Value>) {
     read(source, value.emplace());
   } else if constexpr (std::ranges::range<Value>) {
-    for (const json& each : source) read(each, value.emplace_back());
+    const simdjson::dom::array list = source.get_array();
+    value.reserve(list.size());
+    for (const simdjson::dom::element each : list) read(each, value.emplace_back());
   } else {
-    members(&value, [&](const char* name, auto member) {
-      if (const auto found = source.find(name); found != source.end()) read(*found, value.*member);
-    });
+    const auto& known = members_by_name<Value>();
+    const simdjson::dom::object object = source.get_object();
+    for (const auto [name, each] : object) {
+      if (const auto found = known.find(name); found != known.end())
+        found->second.read(each, value);
+    }
   }
+}
+
+simdjson::dom::element parse_document(std::string_view text) {
+  // Each level of a nested type takes three of a document.
+  constexpr size_t deepest = 8 * simdjson::DEFAULT_MAX_DEPTH;
+  thread_local simdjson::dom::parser parser;
+  if (parser.max_depth() < deepest) {
+    if (const auto error = parser.allocate(text.size(), deepest)) {
+      throw simdjson::simdjson_error(error);
+    }
+  }
+  return parser.parse(text.data(), text.size());
 }
 
 }  // namespace
 
 template <class Value>
 std::string encode(const Value& value) {
-  return write(value).dump(-1, ' ', false, json::error_handler_t::replace);
+  std::string text;
+  write(value, text);
+  return text;
 }
 
 template <class Value>
 Value decode(std::string_view text) {
   try {
     Value value;
-    read(json::parse(text), value);
+    read(parse_document(text), value);
     return value;
-  } catch (const json::exception& error) {
+  } catch (const simdjson::simdjson_error& error) {
     throw damaged(error.what());
   }
 }
