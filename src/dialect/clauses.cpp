@@ -1,21 +1,56 @@
 #include "dialect/clauses.h"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
+
+#include <algorithm>
 
 namespace drumlin::clauses {
 namespace {
 
-bool is_short(std::string_view text) { return text.size() <= 72 && !text.contains('\n'); }
+constexpr size_t longest_line = 72;
+
+bool is_short(std::string_view text) { return text.size() <= longest_line && !text.contains('\n'); }
+
+size_t joined_size(const Items& items, std::string_view separator) {
+  size_t size = 0;
+  for (const std::string& item : items) size += item.size() + separator.size();
+  return items.empty() ? 0 : size - separator.size();
+}
 
 std::string join(const Items& items, std::string_view separator) {
-  return fmt::to_string(fmt::join(items, separator));
+  std::string text;
+  text.reserve(joined_size(items, separator));
+  for (const std::string& item : items) {
+    text.append(&item == items.data() ? "" : separator).append(item);
+  }
+  return text;
 }
 
 // On one line if that is short, else with `broken` between the items.
 std::string flow(const Items& items, std::string_view inline_separator, std::string_view broken) {
-  std::string line = join(items, inline_separator);
-  return is_short(line) ? line : join(items, broken);
+  const bool fits =
+      joined_size(items, inline_separator) <= longest_line && std::ranges::all_of(items, is_short);
+  return join(items, fits ? inline_separator : broken);
+}
+
+// The text, with its later lines indented, between two others.
+std::string hanging_between(std::string_view before, std::string_view text,
+                            std::string_view after) {
+  std::string result;
+  result.reserve(before.size() + text.size() + text.size() / 8 + after.size());
+  result += before;
+  size_t copied = 0;
+  for (size_t at = 0; at < text.size(); ++at) {
+    const char c = text[at];
+    if (c == '\'' || c == '"') {
+      at = std::min(text.find(c, at + 1), text.size());
+    } else if (c == '\n') {
+      result.append(text.substr(copied, at + 1 - copied)).append("  ");
+      copied = at + 1;
+    }
+  }
+  result.append(text.substr(copied)).append(after);
+  return result;
 }
 
 }  // namespace
@@ -26,32 +61,15 @@ Items joined(std::initializer_list<Items> lists) {
   return all;
 }
 
-std::string hanging(std::string_view text) {
-  std::string result;
-  size_t copied = 0;
-  char quote = 0;
-  for (size_t at = 0; at < text.size(); ++at) {
-    const char c = text[at];
-    if (quote != 0 && c == quote) {
-      quote = 0;
-    } else if (quote == 0 && (c == '\'' || c == '"')) {
-      quote = c;
-    } else if (quote == 0 && c == '\n') {
-      result.append(text.substr(copied, at + 1 - copied)).append("  ");
-      copied = at + 1;
-    }
-  }
-  result += text.substr(copied);
-  return result;
-}
+std::string hanging(std::string_view text) { return hanging_between("", text, ""); }
 
 std::string enclosed(std::string_view text) {
-  return is_short(text) ? fmt::format("({})", text) : fmt::format("(\n  {}\n)", hanging(text));
+  return is_short(text) ? hanging_between("(", text, ")") : hanging_between("(\n  ", text, "\n)");
 }
 
 std::string list(std::string_view keyword, const Items& items) {
   const std::string text = flow(items, ", ", ",\n");
-  return fmt::format("{}{}{}", keyword, is_short(text) ? " " : "\n  ", hanging(text));
+  return hanging_between(std::string(keyword) + (is_short(text) ? " " : "\n  "), text, "");
 }
 
 std::string tuple(const Items& items) { return enclosed(flow(items, ", ", ",\n")); }
@@ -87,7 +105,7 @@ std::string choice(const std::vector<When>& cases, std::string_view otherwise) {
   if (!otherwise.empty()) branches.push_back(fmt::format("ELSE {}", otherwise));
   const std::string text = flow(branches, " ", "\n");
   return is_short(text) ? fmt::format("CASE {} END", text)
-                        : fmt::format("CASE\n  {}\nEND", hanging(text));
+                        : hanging_between("CASE\n  ", text, "\nEND");
 }
 
 std::string Select::text() const {
