@@ -56,10 +56,9 @@ EngineWarehouse::EngineWarehouse(Engine engine, const Patience& patience)
     : dialect_(Dialect::of(engine)), patience_(patience), limits_{.timeout = patience.timeout} {}
 
 std::vector<std::optional<Table>> EngineWarehouse::describe(std::span<const TableName> tables) {
-  std::vector<TableName> names;
+  const std::vector<TableName> names = qualify_all(tables);
   std::map<std::string, Selection> by_database;
-  for (const TableName& table : tables) {
-    const TableName& name = names.emplace_back(qualify(table));
+  for (const TableName& name : names) {
     Selection& selection = by_database[name.database];
     selection.database = name.database;
     selection.schemas.insert(dialect_.name_key(name.schema));

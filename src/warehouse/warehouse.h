@@ -37,6 +37,13 @@ class Warehouse {
   /// The name with its schema filled in, and without the database if that is the connection's own,
   /// unless the engine needs it there.
   virtual TableName qualify(const TableName& table) = 0;
+  /// The same for many. The number of catalogue queries does not grow with the number of names.
+  virtual std::vector<TableName> qualify_all(std::span<const TableName> tables) {
+    std::vector<TableName> names;
+    names.reserve(tables.size());
+    for (const TableName& table : tables) names.push_back(qualify(table));
+    return names;
+  }
 
   /// One entry per name, empty where there is no such table or view. The number of catalogue
   /// queries does not grow with the number of names.

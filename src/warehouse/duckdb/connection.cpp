@@ -26,16 +26,23 @@ class DuckDbWarehouse final : public EngineWarehouse {
   DuckDbWarehouse(const std::string& path, const Patience& patience)
       : EngineWarehouse(Engine::duckdb, patience), path_(path), file_(path) {}
 
+  TableName qualify(const TableName& table) override { return qualify_all({&table, 1}).front(); }
+
   // A file is also a database, named for its stem. In analytics.duckdb, "analytics.t" is main.t;
   // but once a schema has that name too, DuckDB takes only analytics.analytics.t.
-  TableName qualify(const TableName& table) override {
-    const std::string& own = database();
-    if (!table.database.empty() && !dialect().same_name(table.database, own)) return table;
-    TableName name = duckdb_name(own, table.schema.empty() ? "main" : table.schema, table.name);
-    if (table.database.empty() && dialect().same_name(name.schema, own) && !has_schema(own)) {
-      return {"", "main", table.name};
+  std::vector<TableName> qualify_all(std::span<const TableName> tables) override {
+    std::vector<TableName> names(std::from_range, tables);
+    std::optional<bool> has_own_schema;
+    for (TableName& name : names) {
+      const std::string& own = database();
+      const bool has_database = !name.database.empty();
+      if (has_database && !dialect().same_name(name.database, own)) continue;
+      name = duckdb_name(own, name.schema.empty() ? "main" : name.schema, name.name);
+      if (has_database || !dialect().same_name(name.schema, own)) continue;
+      if (!has_own_schema) has_own_schema = has_schema(own);
+      if (!*has_own_schema) name = {"", "main", name.name};
     }
-    return name;
+    return names;
   }
 
   std::unique_ptr<Warehouse> connect_again() override {

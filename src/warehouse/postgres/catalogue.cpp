@@ -152,17 +152,26 @@ void read_postgres_catalogue(const Fetch& fetch, const Selection& selection, Cat
   }
 }
 
-std::vector<Column> postgres_columns(const Fetch& fetch,
-                                     std::span<const driver::Postgres::ResultColumn> result) {
+std::vector<Column> PostgresResultTypes::columns(
+    const Fetch& fetch, std::span<const driver::Postgres::ResultColumn> result) {
   using Result = driver::Postgres::ResultColumn;
-  const std::vector<Row> types = fetch(
-      fmt::format("SELECT {} FROM unnest('{{{}}}'::oid[], '{{{}}}'::int[]) WITH ORDINALITY "
-                  "a (atttypid, atttypmod, n) JOIN pg_type t ON t.oid = a.atttypid ORDER BY a.n",
-                  type_cells, fmt::join(result | std::views::transform(&Result::type_oid), ","),
-                  fmt::join(result | std::views::transform(&Result::type_modifier), ",")));
+  constexpr uint32_t first_user_oid = 16384;
+  const auto key = [](const Result& it) { return std::pair(it.type_oid, it.type_modifier); };
+  const auto is_settled = [&](const Result& it) {
+    return it.type_oid < first_user_oid && known_.contains(key(it));
+  };
+  if (!std::ranges::all_of(result, is_settled)) {
+    const std::vector<Row> types = fetch(
+        fmt::format("SELECT {} FROM unnest('{{{}}}'::oid[], '{{{}}}'::int[]) WITH ORDINALITY "
+                    "a (atttypid, atttypmod, n) JOIN pg_type t ON t.oid = a.atttypid ORDER BY a.n",
+                    type_cells, fmt::join(result | std::views::transform(&Result::type_oid), ","),
+                    fmt::join(result | std::views::transform(&Result::type_modifier), ",")));
+    for (const auto& [column, type] : std::views::zip(result, types)) known_[key(column)] = type;
+  }
   std::vector<Column> columns;
-  for (const auto& [column, type] : std::views::zip(result, types)) {
-    columns.push_back(typed_column(column.name, type));
+  columns.reserve(result.size());
+  for (const Result& column : result) {
+    columns.push_back(typed_column(column.name, known_.at(key(column))));
   }
   return columns;
 }

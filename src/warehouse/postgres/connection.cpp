@@ -1,6 +1,7 @@
 #include "warehouse/postgres/connection.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -20,19 +21,24 @@ class PostgresWarehouse final : public EngineWarehouse {
   PostgresWarehouse(driver::Url url, const Patience& patience)
       : EngineWarehouse(Engine::postgres, patience), url_(std::move(url)) {}
 
-  TableName qualify(const TableName& table) override {
-    if (table.database.empty() && !table.schema.empty()) return table;
-    if (database_.empty()) {
-      const Row row = query(
-                          "SELECT current_database(), coalesce(current_schema(), 'public'), "
-                          "cardinality(current_schemas(false)) > 1")
-                          .at(0);
-      database_ = *row[0];
-      first_schema_ = *row[1];
-      several_schemas_ = row[2] == "true";
+  TableName qualify(const TableName& table) override { return qualify_all({&table, 1}).front(); }
+
+  std::vector<TableName> qualify_all(std::span<const TableName> tables) override {
+    std::vector<TableName> names(std::from_range, tables);
+    std::vector<std::string> bare;
+    for (TableName& name : names) {
+      if (name.database.empty() && !name.schema.empty()) continue;
+      if (database_.empty()) read_search_path();
+      if (name.database == database_) name.database.clear();
+      if (name.schema.empty()) bare.push_back(dialect().literal(name.name));
     }
-    return {table.database == database_ ? "" : table.database,
-            table.schema.empty() ? schema_of(table.name) : table.schema, table.name};
+    // Where the search path finds the table, or else would create it.
+    const std::map<std::string, std::string> found = search_for(bare);
+    for (TableName& name : names) {
+      if (!name.schema.empty()) continue;
+      name.schema = found.contains(name.name) ? found.at(name.name) : first_schema_;
+    }
+    return names;
   }
 
   std::unique_ptr<Warehouse> connect_again() override {
@@ -47,7 +53,7 @@ class PostgresWarehouse final : public EngineWarehouse {
   std::vector<Row> fetch(std::string_view select) override { return connection().run(select).rows; }
 
   std::vector<Column> result_columns(std::string_view select) override {
-    return postgres_columns(fetcher(), connection().describe(select));
+    return result_types_.columns(fetcher(), connection().describe(select));
   }
 
   void load(const TableName& table, const Batch& batch) override {
@@ -59,15 +65,29 @@ class PostgresWarehouse final : public EngineWarehouse {
     if (selection.database.empty()) read_postgres_catalogue(fetcher(), selection, catalogue);
   }
 
-  // Where the search path finds the table, or else would create it.
-  std::string schema_of(const std::string& table) {
-    if (!several_schemas_) return first_schema_;
-    const std::vector<Row> found = query(fmt::format(
-        "SELECT nspname FROM unnest(current_schemas(false)) WITH ORDINALITY path (nspname, n) "
-        "JOIN pg_namespace s USING (nspname) JOIN pg_class ON relnamespace = s.oid "
-        "WHERE relname = {} ORDER BY n",
-        dialect().literal(table)));
-    return found.empty() ? first_schema_ : *found[0][0];
+  void read_search_path() {
+    const Row row = query(
+                        "SELECT current_database(), coalesce(current_schema(), 'public'), "
+                        "cardinality(current_schemas(false)) > 1")
+                        .at(0);
+    database_ = *row[0];
+    first_schema_ = *row[1];
+    several_schemas_ = row[2] == "true";
+  }
+
+  // For each table, given as a literal, the first schema of the path that has it.
+  std::map<std::string, std::string> search_for(const std::vector<std::string>& tables) {
+    std::map<std::string, std::string> schemas;
+    if (!several_schemas_ || tables.empty()) return schemas;
+    for (const Row& row : query(fmt::format(
+             "SELECT asked, nspname "
+             "FROM unnest(current_schemas(false)) WITH ORDINALITY path (nspname, n) "
+             "JOIN pg_namespace s USING (nspname) JOIN pg_class ON relnamespace = s.oid "
+             "JOIN unnest(ARRAY[{}]) asked ON relname = asked::name ORDER BY n",
+             fmt::join(tables, ", ")))) {
+      schemas.try_emplace(*row[0], *row[1]);
+    }
+    return schemas;
   }
 
   driver::Postgres& connection() {
@@ -89,6 +109,7 @@ class PostgresWarehouse final : public EngineWarehouse {
   std::string database_;
   std::string first_schema_;
   bool several_schemas_ = false;
+  PostgresResultTypes result_types_;
 };
 
 }  // namespace
