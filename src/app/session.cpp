@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <ranges>
 
 #include "app/gitops/sandbox.h"
 #include "app/inspect/lineage.h"
@@ -120,6 +121,15 @@ Session::Scratch::~Scratch() {
   session_.store_ = std::move(store_);
 }
 
+Session::SettledNames::SettledNames(Session& session, std::span<const TableName> names)
+    : session_(session), outer_(session.settled_names_) {
+  if (session.offline()) return;
+  const std::vector<TableName> qualified = session.warehouse().qualify_all(names);
+  session.settled_names_.insert_range(std::views::zip(names, qualified));
+}
+
+Session::SettledNames::~SettledNames() { session_.settled_names_ = std::move(outer_); }
+
 void Session::enter_sandbox(const std::string& name) {
   sandbox_schemas_ = sandbox_schemas(*this, name);
   config_.policy = {};
@@ -212,6 +222,9 @@ ProjectLineage& Session::lineage() {
 }
 
 TableName Session::qualify(TableName table) {
+  if (const auto found = settled_names_.find(table); found != settled_names_.end()) {
+    return found->second;
+  }
   if (!offline()) return warehouse().qualify(table);
   if (table.schema.empty()) table.schema = dialect().traits().default_schema;
   return table;

@@ -2,8 +2,10 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -64,6 +66,7 @@ class Session {
   Warehouse& warehouse();
   /// Offline, it keeps nothing unless the user named a state.
   state::Store& store();
+  bool keeps_state() const { return !offline() || options_.state || options_.sandbox; }
   migrate::Reconciler& reconciler();
   ProjectLineage& lineage();
 
@@ -89,6 +92,20 @@ class Session {
     std::unique_ptr<migrate::Reconciler> reconciler_;
   };
 
+  /// While one lives, qualify() does not ask the warehouse about these names again. It is for work
+  /// that changes no table.
+  class SettledNames {
+   public:
+    SettledNames(Session& session, std::span<const TableName> names);
+    SettledNames(const SettledNames&) = delete;
+    SettledNames& operator=(const SettledNames&) = delete;
+    ~SettledNames();
+
+   private:
+    Session& session_;
+    std::map<TableName, TableName> outer_;
+  };
+
  private:
   Session(SessionOptions options, project::Config config, Clock clock);
 
@@ -101,6 +118,7 @@ class Session {
   std::string actor_;
   mutable const Dialect* dialect_ = nullptr;
   sql::SchemaMap sandbox_schemas_;
+  std::map<TableName, TableName> settled_names_;
   std::unique_ptr<Warehouse> warehouse_;
   std::unique_ptr<state::Store> store_;
   std::unique_ptr<migrate::Reconciler> reconciler_;

@@ -42,6 +42,12 @@ struct Context {
     }
   }
 
+  void show(const app::PlanReport& plans) const {
+    if (!json()) return write_text(plans, print);
+    present::write_json(plans, print);
+    print("\n");
+  }
+
   /// In text they go to standard error. In JSON they are part of the result.
   void report(std::span<const Diagnostic> diagnostics) const;
 

@@ -27,13 +27,21 @@ struct Init {
 
 struct Analyze {
   std::vector<std::string> files;
+  bool syntax_only = false;
 
   void declare(CLI::App& command, Context& context) {
     command.add_option("FILE", files, "SQL files; - is standard input")->required()->take_all();
+    command.add_flag("--syntax-only", syntax_only, "Only check that the files parse");
     add_offline_options(command, context);
   }
 
   Exit run(Context& context) const {
+    if (syntax_only) {
+      const app::SyntaxReport report = app::check_syntax(context.session().dialect(), files);
+      context.show(report);
+      context.report(report.diagnostics);
+      return report.diagnostics.empty() ? Exit::done : Exit::failed;
+    }
     const Statements result{context.session().dialect(), app::analyze(context.session(), files)};
     context.show(result);
     bool failed = false;
@@ -106,7 +114,8 @@ void add_project_commands(Commands& commands) {
   commands.add<Init>({"init", "Write a small working project", {"init", "init my-project"}});
   commands.add<Analyze>({"analyze",
                          "Show the columns, types and lineage of SQL files",
-                         {"analyze report.sql --dialect snowflake --schema schema.sql"}});
+                         {"analyze report.sql --dialect snowflake --schema schema.sql",
+                          "analyze --syntax-only --dialect postgres models/*.sql"}});
   commands.add<Impact>(
       {"impact",
        "List the models and views that a column's change would break",

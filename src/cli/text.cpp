@@ -76,6 +76,12 @@ std::string to_text(const Statements& analysis) {
                 [&](const auto& statement) { return statement_text(analysis.dialect, statement); });
 }
 
+std::string to_text(const app::SyntaxReport& report) {
+  return fmt::format("{} in {}, {}\n", counted(report.statements, "statement"),
+                     counted(report.files, "file"),
+                     counted(std::ssize(report.diagnostics), "syntax error"));
+}
+
 std::string to_text(const app::ImpactReport& report) {
   const std::string column = toned(Tone::strong, to_string(report.column));
   if (report.impacts.empty()) return fmt::format("No model or view reads {}.\n", column);
@@ -109,9 +115,18 @@ std::string to_text(const std::vector<state::KeptLetter>& letters) {
   });
 }
 
+void write_text(const app::PlanReport& report, const TextSink& sink) {
+  if (report.plans.empty() && report.diagnostics.empty()) sink("There is nothing to plan.\n");
+  const auto append_plan = [&](size_t at, std::string& text) {
+    text.append(at == 0 ? "" : "\n").append(full_text(report.plans[at]));
+  };
+  write_in_order(report.plans.size(), append_plan, sink);
+}
+
 std::string to_text(const app::PlanReport& report) {
-  if (report.plans.empty() && report.diagnostics.empty()) return "There is nothing to plan.\n";
-  return joined(report.plans, "\n", full_text);
+  std::string text;
+  write_text(report, [&](std::string_view piece) { text += piece; });
+  return text;
 }
 
 std::string to_text(const app::ModelRun& run) {

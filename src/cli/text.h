@@ -3,6 +3,7 @@
 
 #include <string>
 
+#include "base/parallel.h"
 #include "present/results.h"
 
 namespace drumlin::cli {
@@ -15,6 +16,7 @@ using present::WrittenFiles;
 
 std::string to_text(const WrittenFiles& written);
 std::string to_text(const Statements& analysis);
+std::string to_text(const app::SyntaxReport& report);
 std::string to_text(const app::ImpactReport& report);
 std::string to_text(const app::Snapshot& snapshot);
 std::string to_text(const app::QueryResult& result);
@@ -32,6 +34,9 @@ std::string to_text(const app::ProposeReport& report);
 std::string to_text(const Changes& changes);
 std::string to_text(const Clones& clones);
 std::string to_text(const Ledger& ledger);
+
+/// What to_text() gives, piece by piece: a large project's plans come to many megabytes.
+void write_text(const app::PlanReport& report, const TextSink& sink);
 
 /// Printed as each model ends; the report then adds only its totals.
 std::string to_text(const app::ModelRun& run);

@@ -22,6 +22,18 @@ bool is_waiting(const StoredPlan& stored) {
          stored.status == Status::failed;
 }
 
+bool is_recordable(const StoredPlan& fresh) {
+  return !fresh.plan.changes.empty() && fresh.status != Status::rejected;
+}
+
+// Whether the state's plan stays as it is when `plan` is proposed.
+bool stands_for(const StoredPlan& known, const plan::Plan& plan) {
+  if (known.status == Status::running || known.status == Status::undoing) {
+    return known.plan.id == plan.id;
+  }
+  return is_waiting(known) && known.status != Status::failed && known.plan == plan;
+}
+
 bool rewrites(const plan::Plan& plan) {
   return std::ranges::any_of(plan.steps, &plan::Step::rewrites);
 }
@@ -75,9 +87,16 @@ plan::Situation Reconciler::situation(const std::optional<Table>& live,
 }
 
 Proposal Reconciler::propose(const plan::Request& request, const std::optional<Table>& live) {
+  Draft made = draft(request, live);
+  record(std::span(&made, 1));
+  return std::move(made.proposal);
+}
+
+Draft Reconciler::draft(const plan::Request& request, const std::optional<Table>& live) {
   const TableName& table = request.need.table;
   const bool from_feed = request.need.origin.kind == Origin::Kind::feed;
-  const StoredPlans current = store_.current_plans(table);
+  Draft result{.current = store_.current_plans(table)};
+  const StoredPlans& current = result.current;
   const auto is_own = [&](const StoredPlan& it) {
     return is_waiting(it) && it.plan.origin == request.need.origin;
   };
@@ -100,11 +119,11 @@ Proposal Reconciler::propose(const plan::Request& request, const std::optional<T
   const bool has_gaps = !plan::find_gaps(whole, live, dialect_).gaps.empty();
   const StoredPlans ended = has_gaps ? store_.ended_plans(table) : StoredPlans{};
   plan::Plans made = plan::make_plans(whole, situation(live, ended), policy_, dialect_);
-  Proposal proposal{.planned = std::move(made.planned)};
+  Proposal& proposal = result.proposal;
+  proposal.planned = std::move(made.planned);
   for (plan::Plan& plan : made.plans) {
-    StoredPlan& stored = proposal.plans.emplace_back(enter(std::move(plan)));
-    if (auto wait = wait_for_window(stored, policy_, store_.now()))
-      stored.problem = std::move(wait);
+    StoredPlan& stored = proposal.plans.emplace_back(as_proposed(std::move(plan)));
+    stored.problem = wait_for_window(stored, policy_, store_.now());
   }
 
   for (const StoredPlan& stored : current) {
@@ -124,13 +143,44 @@ Proposal Reconciler::propose(const plan::Request& request, const std::optional<T
     };
     if (has(&plan::Plan::subject) || std::ranges::all_of(stored.plan.changes, is_covered) ||
         plan::gaps_left(stored.plan, live, dialect_).empty()) {
-      supersede(stored.plan.id);
+      result.outdated.push_back(stored.plan.id);
     }
   }
-  return proposal;
+  return result;
 }
 
-StoredPlan Reconciler::enter(plan::Plan plan) {
+void Reconciler::record(std::span<Draft> drafts) {
+  std::vector<StoredPlan*> unrecorded;
+  std::vector<std::string> outdated;
+  for (Draft& each : drafts) {
+    outdated.append_range(each.outdated);
+    for (StoredPlan& fresh : each.proposal.plans) {
+      const auto known = std::ranges::find_if(
+          each.current, [&](const StoredPlan& it) { return stands_for(it, fresh.plan); });
+      if (known != each.current.end() && is_recordable(fresh)) {
+        fresh = std::move(*known);
+        each.current.erase(known);
+      } else if (is_recordable(fresh)) {
+        unrecorded.push_back(&fresh);
+      }
+    }
+  }
+  // With nothing new, there is no need to wait for other writers.
+  if (!unrecorded.empty() || !outdated.empty()) {
+    store_.connection().transact([&] {
+      for (StoredPlan* fresh : unrecorded) enter(*fresh);
+      for (const std::string& id : outdated) supersede(id);
+    });
+  }
+  for (Draft& each : drafts) {
+    for (StoredPlan& stored : each.proposal.plans) {
+      if (auto wait = wait_for_window(stored, policy_, store_.now()))
+        stored.problem = std::move(wait);
+    }
+  }
+}
+
+StoredPlan Reconciler::as_proposed(plan::Plan plan) {
   for (const plan::Change& change : plan.changes) {
     if (!impact_ || change.change_class < plan::ChangeClass::breaking) continue;
     for (std::string& line : impact_({plan.table, change.column})) {
@@ -144,17 +194,16 @@ StoredPlan Reconciler::enter(plan::Plan plan) {
     fresh.status = Status::rejected;
     fresh.decided_by =
         store_.find(fresh.plan.verdict.rule.substr(plan::rejected_rule.size())).decided_by;
-    return fresh;
   }
-  const auto is_settled = [&](const std::optional<StoredPlan>& known) {
-    return known &&
-           (known->status == Status::running || known->status == Status::undoing ||
-            (is_waiting(*known) && known->status != Status::failed && known->plan == fresh.plan));
-  };
-  if (auto known = store_.with_id(fresh.plan.id); is_settled(known)) return std::move(*known);
+  return fresh;
+}
+
+void Reconciler::enter(StoredPlan& fresh) {
+  if (!is_recordable(fresh)) return;
+  fresh.problem.reset();  // A closed window is not stored.
   store_.connection().transact([&] {
     if (std::optional<StoredPlan> known = store_.with_id(fresh.plan.id)) {
-      if (is_settled(known)) {
+      if (stands_for(*known, fresh.plan)) {
         fresh = std::move(*known);
         return;
       }
@@ -171,7 +220,6 @@ StoredPlan Reconciler::enter(plan::Plan plan) {
     }
     store_.save(fresh);
   });
-  return fresh;
 }
 
 void Reconciler::supersede(const std::string& id) {

@@ -193,7 +193,8 @@ void Reconciler::apply_if_current(StoredPlan stored, Outcome& outcome) {
   const StoredPlans ended = store_.ended_plans(stored.plan.table);
   plan::Plan now = plan::plan_again(stored.plan, situation(outcome.live, ended), policy_, dialect_);
   if (now.id == stored.plan.id && stored.status != Status::superseded) {
-    stored = enter(std::move(now));
+    stored = as_proposed(std::move(now));
+    enter(stored);
     return may_start(stored) ? carry_out(std::move(stored), outcome)
                              : file(std::move(stored), outcome);
   }

@@ -24,6 +24,14 @@ struct Proposal {
   std::optional<Table> planned;
 };
 
+/// A proposal that is not recorded yet.
+struct Draft {
+  Proposal proposal;
+  /// The table's plans in the state, and the ids of those that this one supersedes.
+  std::vector<state::StoredPlan> current;
+  std::vector<std::string> outdated;
+};
+
 /// Only plans with changes appear here.
 struct Outcome {
   std::vector<state::StoredPlan> applied;
@@ -59,9 +67,13 @@ class Reconciler {
              Connect connect = {});
 
   /// Plans and records, and changes nothing in the warehouse. It reads from the warehouse only
-  /// for a change of type, to find the views and indexes that must follow. To propose thousands,
-  /// wrap the calls in store.connection().transact().
+  /// for a change of type, to find the views and indexes that must follow.
   Proposal propose(const plan::Request& request, const std::optional<Table>& live);
+  /// Its two halves. The first writes nothing, and the caller may fill in its plans' DML. The
+  /// second records many drafts in one transaction, and brings their plans into line with the
+  /// state.
+  Draft draft(const plan::Request& request, const std::optional<Table>& live);
+  void record(std::span<Draft> drafts);
 
   /// Finishes what an earlier run left half done, proposes, then rehearses and applies what policy
   /// allows or someone approved. A feed's approved plans are applied even if this need does not
@@ -120,7 +132,8 @@ class Reconciler {
 
   // proposals.cpp
   plan::Situation situation(const std::optional<Table>& live, const StoredPlans& ended) const;
-  state::StoredPlan enter(plan::Plan plan);
+  state::StoredPlan as_proposed(plan::Plan plan);
+  void enter(state::StoredPlan& fresh);
   void supersede(const std::string& id);
   state::StoredPlan decide(std::string_view id, state::Status status, std::string_view comment);
   void file(state::StoredPlan stored, Outcome& outcome) const;

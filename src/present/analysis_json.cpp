@@ -2,8 +2,7 @@
 // as long as the analysis itself.
 #include <fmt/format.h>
 
-#include <algorithm>
-
+#include "base/json_text.h"
 #include "dialect/types.h"
 #include "present/json.h"
 #include "present/json_parts.h"
@@ -16,8 +15,9 @@ std::string compact(const Json& json) {
 }
 
 std::string json_text(const std::string& text) {
-  const auto plain = [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; };
-  return std::ranges::all_of(text, plain) ? '"' + text + '"' : compact(text);
+  std::string json;
+  append_json_string(json, text);
+  return json;
 }
 
 // `indent` puts each item on a line of its own.

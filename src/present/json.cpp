@@ -150,9 +150,28 @@ std::string to_json(const app::QueryResult& result) {
       {{"columns", result.columns}, {"rows", list(result.rows, row_json)}, {"more", result.more}});
 }
 
-std::string to_json(const app::PlanReport& report) {
-  return document({{"plans", list(report.plans, stored_json)},
+std::string to_json(const app::SyntaxReport& report) {
+  return document({{"files", report.files},
+                   {"statements", report.statements},
                    {"diagnostics", list(report.diagnostics, diagnostic_json)}});
+}
+
+void write_json(const app::PlanReport& report, const TextSink& sink) {
+  const auto append_plan = [&](size_t at, std::string& text) {
+    append_document(text.append(at == 0 ? "\n    " : ",\n    "), stored_json(report.plans[at]), 2);
+  };
+  sink("{\n  \"plans\": [");
+  write_in_order(report.plans.size(), append_plan, sink);
+  std::string rest = report.plans.empty() ? "]" : "\n  ]";
+  append_document(rest.append(",\n  \"diagnostics\": "), list(report.diagnostics, diagnostic_json),
+                  1);
+  sink(rest + "\n}");
+}
+
+std::string to_json(const app::PlanReport& report) {
+  std::string text;
+  write_json(report, [&](std::string_view piece) { text += piece; });
+  return text;
 }
 
 std::string to_json(const app::RunReport& report) {

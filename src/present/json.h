@@ -3,12 +3,14 @@
 
 #include <string>
 
+#include "base/parallel.h"
 #include "present/results.h"
 
 namespace drumlin::present {
 
 std::string to_json(const WrittenFiles& written);
 std::string to_json(const Statements& analysis);
+std::string to_json(const app::SyntaxReport& report);
 std::string to_json(const app::ImpactReport& report);
 std::string to_json(const app::Snapshot& snapshot);
 std::string to_json(const app::QueryResult& result);
@@ -26,6 +28,9 @@ std::string to_json(const app::ProposeReport& report);
 std::string to_json(const Changes& changes);
 std::string to_json(const Clones& clones);
 std::string to_json(const Ledger& ledger);
+
+/// What to_json() gives, piece by piece: a large project's plans come to many megabytes.
+void write_json(const app::PlanReport& report, const TextSink& sink);
 
 /// A command's failure.
 std::string to_json(const Diagnostic& error);

@@ -21,9 +21,10 @@ namespace drumlin::present {
 
 using Json = nlohmann::ordered_json;
 
-inline std::string document(const Json& json) {
-  return json.dump(2, ' ', false, Json::error_handler_t::replace);
-}
+/// Indented by two spaces. Bytes that are not UTF-8 become U+FFFD.
+std::string document(const Json& json);
+/// The same for a part of a document, which is `depth` brackets in.
+void append_document(std::string& text, const Json& json, size_t depth);
 
 inline Json or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
 

@@ -9,6 +9,7 @@
 #include "app/gitops/check.h"
 #include "app/gitops/propose.h"
 #include "app/gitops/sandbox.h"
+#include "app/inspect/analyze.h"
 #include "app/inspect/lineage.h"
 #include "app/inspect/query.h"
 #include "app/inspect/snapshot.h"

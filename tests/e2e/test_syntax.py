@@ -33,3 +33,16 @@ def test_valid_sql_is_accepted_and_broken_sql_refused(corpus, dialect):
     if dialect in ENGINES:
         assert found.broken > 400
         assert len(found.not_refused) <= 0.05 * found.broken, found.not_refused
+
+
+def test_syntax_only_reports_what_does_not_parse_and_looks_at_no_name(drumlin):
+    drumlin.write("good.sql", "\ufeffSELECT missing FROM (SELECT 1 AS a);\r\nSELECT 2")
+    drumlin.write("bad.sql", "SELECT 1;\nSELECT (2 FROM t")
+    drumlin.write("wide.sql", "SELECT 1".encode("utf-16"))
+    check = ["analyze", "--syntax-only"]
+    assert drumlin(*check, "good.sql").stdout == "2 statements in 1 file, 0 syntax errors\n"
+
+    report = drumlin.json(*check, "good.sql", "bad.sql", "wide.sql", status=1)
+    assert (report["files"], report["statements"]) == (3, 5)
+    places = [(each["file"], each["line"]) for each in report["diagnostics"]]
+    assert places == [("bad.sql", 2), ("wide.sql", 1)]

@@ -1,10 +1,13 @@
-"""A relay in front of one of the test servers, to cut or delay one client's connections."""
+"""A relay in front of one of the test servers, to cut, delay or hear a client's connections."""
 
+import re
 import socket
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from urllib.parse import parse_qs, urlsplit
+
+CATALOGUE = re.compile(rb"(FROM|JOIN) (pg_|system\.)")
 
 
 class Relay:
@@ -22,6 +25,8 @@ class Relay:
         self.cut_after: bytes | None = None
         self.met = threading.Event()
         self.go_on = threading.Event()
+        #: Each request that reads Postgres's or ClickHouse's catalogue.
+        self.catalogue_queries: list[bytes] = []
 
     def accept(self) -> None:
         with suppress(OSError):
@@ -50,6 +55,8 @@ class Relay:
                 if self.cut_after and self.cut_after in data:
                     self.cut_after = None
                     self.is_down = True
+                if CATALOGUE.search(data):
+                    self.catalogue_queries.append(data)
                 sink.sendall(data)
             sink.shutdown(socket.SHUT_WR)
 

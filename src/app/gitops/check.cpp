@@ -1,6 +1,7 @@
 #include "app/gitops/check.h"
 
 #include <algorithm>
+#include <map>
 #include <ranges>
 #include <set>
 #include <utility>
@@ -43,10 +44,10 @@ std::vector<JudgedFile> add_files(Session& session, const ModelRequest& request,
     }
   }
   // Where a gap is the same as without the files, the recorded plan knows of its approval.
+  std::map<std::string_view, const state::StoredPlan*> recorded;
+  for (const state::StoredPlan& stored : gaps) recorded.emplace(stored.plan.id, &stored);
   for (state::StoredPlan& left : outlook.uncovered) {
-    const auto id = [](const state::StoredPlan& stored) { return stored.plan.id; };
-    const auto recorded = std::ranges::find(gaps, left.plan.id, id);
-    if (recorded != gaps.end()) left = *recorded;
+    if (const auto same = recorded.find(left.plan.id); same != recorded.end()) left = *same->second;
   }
   gaps = std::move(outlook.uncovered);
   return std::move(outlook.files);
@@ -78,9 +79,10 @@ class Programme {
           add(std::move(act), &file);
       }
     }
+    std::set<std::string_view> paths;
+    for (const JudgedFile& file : files) paths.insert(file.pending.path);
     for (const CheckedPlan& checked : report.plans) {
-      const auto has_it = [&](const JudgedFile& it) { return it.pending.path == checked.file; };
-      if (std::ranges::none_of(files, has_it)) add(checked.stored, false);
+      if (!paths.contains(checked.file)) add(checked.stored, false);
     }
   }
 

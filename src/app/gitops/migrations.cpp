@@ -120,6 +120,36 @@ JudgedFile judge(Session& session, const PendingFile& pending, KnownTables& tabl
   return judged;
 }
 
+// The models and their tables once the files have run, with a state that is thrown away.
+struct AfterFiles {
+  AfterFiles(Session& session, const std::vector<PendingFile>& pending, const ModelRequest& request)
+      : set(valid_models(session, request)),
+        names(settle_names(session, set.models)),
+        tables(session, set.models) {
+    std::vector<TableName> changed;
+    for (const PendingFile& each : pending) {
+      if (each.file.request) changed.push_back(each.file.request->need.table);
+    }
+    tables.include(changed);
+    const std::vector<state::StoredPlan> earlier = precedents(session, set, pending, tables);
+    scratch.emplace(session);
+    for (const state::StoredPlan& stored : earlier) session.store().save(stored);
+    for (const PendingFile& each : pending) files.push_back(judge(session, each, tables));
+  }
+
+  static ModelSet valid_models(Session& session, const ModelRequest& request) {
+    ModelSet read = read_models(session, request.models);
+    throw_first_error(read.errors);
+    return read;
+  }
+
+  ModelSet set;
+  Session::SettledNames names;
+  KnownTables tables;
+  std::optional<Session::Scratch> scratch;
+  std::vector<JudgedFile> files;
+};
+
 }  // namespace
 
 fs::path migrations_folder(const Session& session) {
@@ -248,24 +278,24 @@ std::optional<state::StoredPlan> plan_of(Session& session, const PendingFile& pe
   return std::move(*same);
 }
 
+std::vector<JudgedFile> judge_files(Session& session, const std::vector<PendingFile>& pending,
+                                    const ModelRequest& request) {
+  if (pending.empty()) return {};
+  return AfterFiles(session, pending, request).files;
+}
+
 Outlook look_ahead(Session& session, const std::vector<PendingFile>& pending,
                    const ModelRequest& request) {
-  const ModelSet set = read_models(session, request.models);
-  throw_first_error(set.errors);
-  KnownTables tables(session, set.models);
-  const std::vector<state::StoredPlan> earlier = precedents(session, set, pending, tables);
-  const Session::Scratch scratch(session);
-  for (const state::StoredPlan& stored : earlier) session.store().save(stored);
-  Outlook outlook;
+  AfterFiles after(session, pending, request);
+  Outlook outlook{.files = std::move(after.files)};
   std::vector<plan::Request> approved_statements;
   for (const PendingFile& each : pending) {
-    outlook.files.push_back(judge(session, each, tables));
     if (each.file.request && each.file.request->statement) {
       approved_statements.push_back(*each.file.request);
     }
   }
 
-  PlanReport report = plan_models(session, set, tables, request.at);
+  PlanReport report = plan_models(session, after.set, after.tables, request.at);
   throw_first_error(report.diagnostics);
   for (state::StoredPlan& stored : report.plans) {
     // A model's own statement, such as a TRUNCATE, is asked for on every run.

@@ -66,6 +66,10 @@ struct Outlook {
   std::vector<state::StoredPlan> uncovered;
 };
 
+/// Plans the files in order, in the light of earlier plans. It records nothing.
+std::vector<JudgedFile> judge_files(Session& session, const std::vector<PendingFile>& pending,
+                                    const ModelRequest& request);
+
 /// Plans the files in order, and then the models, in the light of earlier plans. It records
 /// nothing.
 Outlook look_ahead(Session& session, const std::vector<PendingFile>& pending,

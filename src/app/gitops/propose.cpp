@@ -27,7 +27,7 @@ int last_number(const forge::Files& files) {
 }
 
 // What the models need beyond the files, then what the feeds have been waiting for.
-std::vector<state::StoredPlan> wanted(Session& session, Outlook outlook, bool with_feeds) {
+std::vector<state::StoredPlan> wanted(Session& session, Outlook& outlook, bool with_feeds) {
   std::vector<state::StoredPlan> plans = std::move(outlook.uncovered);
   // A model asks for its own statement on every run. Once that is allowed, it needs no more files.
   std::erase_if(plans, [](const state::StoredPlan& stored) {
@@ -52,7 +52,7 @@ std::vector<state::StoredPlan> wanted(Session& session, Outlook outlook, bool wi
 ProposeReport renew(Session& session, const ModelRequest& request, const forge::Files& merged,
                     forge::Files& files) {
   for (const JudgedFile& judged :
-       look_ahead(session, pending_migrations(session, files), request).files) {
+       judge_files(session, pending_migrations(session, files), request)) {
     const migrate::MigrationFile& file = judged.pending.file;
     if (file.request && (!merged.contains(file.name) || has_error(judged.diagnostics))) {
       files.erase(file.name);
@@ -60,9 +60,10 @@ ProposeReport renew(Session& session, const ModelRequest& request, const forge::
   }
 
   ProposeReport report;
+  const size_t kept = files.size();
   int number = std::max(last_number(files), last_number(merged));
   Outlook outlook = look_ahead(session, pending_migrations(session, files), request);
-  for (state::StoredPlan& stored : wanted(session, std::move(outlook), request.models.empty())) {
+  for (state::StoredPlan& stored : wanted(session, outlook, request.models.empty())) {
     const auto recorded = session.store().with_id(stored.plan.id);
     if (recorded && recorded->status == state::Status::rejected) stored = *recorded;
     if (stored.plan.verdict.decision == plan::Decision::refuse ||
@@ -74,8 +75,10 @@ ProposeReport renew(Session& session, const ModelRequest& request, const forge::
     files[file.name] = file.text;
   }
 
-  for (JudgedFile& judged :
-       look_ahead(session, pending_migrations(session, files), request).files) {
+  // The new files are judged as `check` will judge them, with the models after them.
+  if (files.size() > kept)
+    outlook = look_ahead(session, pending_migrations(session, files), request);
+  for (JudgedFile& judged : outlook.files) {
     if (merged.contains(judged.pending.file.name)) continue;
     report.warnings.append_range(judged.diagnostics);
     report.files.push_back(std::move(judged));

@@ -8,6 +8,11 @@
 namespace drumlin::app {
 namespace {
 
+sql::Script parse_file(const Dialect& dialect, const std::string& file) {
+  return sql::Script::parse(dialect, file,
+                            read_file(file == "-" ? "/dev/stdin" : file, sql::max_script_bytes));
+}
+
 void apply_tags(const sql::Script& script, const sql::Catalog& catalog,
                 sql::StatementAnalysis& last) {
   try {
@@ -28,9 +33,7 @@ std::vector<sql::StatementAnalysis> analyze(Session& session, std::span<const st
 
   std::vector<sql::StatementAnalysis> statements;
   for (const std::string& file : files) {
-    const sql::Script script =
-        sql::Script::parse(session.dialect(), file,
-                           read_file(file == "-" ? "/dev/stdin" : file, sql::max_script_bytes));
+    const sql::Script script = parse_file(session.dialect(), file);
     sql::Catalog catalog = schema.overlay();
     sql::Analysis analysis = sql::analyze(script, catalog);
     if (!analysis.statements.empty() && script.diagnostics().empty()) {
@@ -39,6 +42,16 @@ std::vector<sql::StatementAnalysis> analyze(Session& session, std::span<const st
     std::ranges::move(analysis.statements, std::back_inserter(statements));
   }
   return statements;
+}
+
+SyntaxReport check_syntax(const Dialect& dialect, std::span<const std::string> files) {
+  SyntaxReport report{.files = std::ssize(files)};
+  for (const std::string& file : files) {
+    const sql::Script script = parse_file(dialect, file);
+    report.statements += std::ssize(script.statements());
+    report.diagnostics.append_range(script.diagnostics());
+  }
+  return report;
 }
 
 }  // namespace drumlin::app

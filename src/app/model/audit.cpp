@@ -16,7 +16,7 @@ std::vector<ModelAudit> audit(Session& session, std::span<const std::string> mod
     sql::Catalog catalog = tables.catalog().overlay();
     const sql::Analysis analysis = sql::analyze(model.script, catalog);
     const load::Model load =
-        *TaskMaker(session, tables, model, std::nullopt)
+        *TaskMaker(session, tables, model)
              .make(analysis.statements.back(), model.script.statements().back())
              .load;
     audits.push_back({model.name, load.target, load::audit(session.warehouse(), load)});

@@ -1,10 +1,24 @@
 #include "app/model/known_tables.h"
 
+#include <set>
+
 #include "base/file.h"
 #include "load/scd/model.h"
 #include "sql/analysis.h"
 
 namespace drumlin::app {
+namespace {
+
+std::vector<TableName> tables_of(const Dialect& dialect, std::span<const sql::Model> models) {
+  std::set<TableName> names;
+  for (const sql::Model& model : models) {
+    names.insert_range(model.tables.reads);
+    names.insert_range(written_tables(dialect, model));
+  }
+  return {names.begin(), names.end()};
+}
+
+}  // namespace
 
 KnownTables::KnownTables(Session& session, std::span<const sql::Model> models)
     : session_(session), catalog_(session.dialect()) {
@@ -13,12 +27,7 @@ KnownTables::KnownTables(Session& session, std::span<const sql::Model> models)
     return;
   }
   catalog_.set_defaults({.schema = session.qualify({.name = "any"}).schema});
-  std::set<TableName> names;
-  for (const sql::Model& model : models) {
-    names.insert_range(model.tables.reads);
-    names.insert_range(written_tables(session.dialect(), model));
-  }
-  refresh(std::vector(names.begin(), names.end()));
+  refresh(tables_of(session.dialect(), models));
 }
 
 std::optional<Table> KnownTables::find(const TableName& name) const {
@@ -29,7 +38,7 @@ std::optional<Table> KnownTables::find(const TableName& name) const {
 void KnownTables::include(std::span<const TableName> names) {
   if (session_.offline()) return;
   std::vector unasked(std::from_range, names);
-  std::erase_if(unasked, [&](const auto& name) { return asked_.contains(key(name)); });
+  std::erase_if(unasked, [&](const auto& name) { return supposed_.contains(key(name)); });
   refresh(unasked);
 }
 
@@ -40,19 +49,16 @@ void KnownTables::include(const sql::Model& model) {
 
 void KnownTables::refresh(std::span<const TableName> names) {
   if (names.empty()) return;
-  std::vector<TableName> qualified;
-  qualified.reserve(names.size());
-  for (const TableName& name : names) qualified.push_back(session_.qualify(name));
+  const std::vector<TableName> qualified = session_.warehouse().qualify_all(names);
   std::vector<std::optional<Table>> tables = session_.warehouse().describe(qualified);
   for (size_t at = 0; at < tables.size(); ++at) {
     suppose(qualified[at], std::move(tables[at]));
-    supposed_.erase(key(qualified[at]));
+    supposed_[key(qualified[at])] = false;
   }
 }
 
 void KnownTables::suppose(const TableName& name, std::optional<Table> table) {
-  asked_.insert(key(name));
-  supposed_.insert(key(name));
+  if (!session_.offline()) supposed_[key(name)] = true;
   if (table) {
     catalog_.put(std::move(*table));
   } else {
@@ -60,7 +66,19 @@ void KnownTables::suppose(const TableName& name, std::optional<Table> table) {
   }
 }
 
-bool KnownTables::is_supposed(const TableName& name) const { return supposed_.contains(key(name)); }
+bool KnownTables::is_supposed(const TableName& name) const {
+  const auto found = supposed_.find(key(name));
+  return found != supposed_.end() && found->second;
+}
+
+std::vector<Column> KnownTables::describe_query(const std::string& select) const {
+  const auto found = descriptions_.find(select);
+  return found != descriptions_.end() ? found->second : session_.warehouse().describe_query(select);
+}
+
+void KnownTables::describe_ahead(std::span<const sql::Model> models) {
+  if (!session_.offline()) descriptions_ = describe_selects(session_.warehouse(), models, catalog_);
+}
 
 TableName KnownTables::key(const TableName& name) const {
   return session_.dialect().name_key(session_.qualify(name));
@@ -70,6 +88,11 @@ void load_schema_files(std::span<const std::filesystem::path> files, sql::Catalo
   for (const std::filesystem::path& file : files) {
     sql::load_schema(read_file(file, sql::max_script_bytes), file.string(), catalog);
   }
+}
+
+Session::SettledNames settle_names(Session& session, std::span<const sql::Model> models) {
+  if (session.offline()) return {session, {}};
+  return {session, tables_of(session.dialect(), models)};
 }
 
 std::vector<TableName> written_tables(const Dialect& dialect, const sql::Model& model) {

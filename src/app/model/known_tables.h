@@ -1,10 +1,11 @@
 // The tables that a set of models reads and writes: as they are, and then as plans leave them.
 #pragma once
 
+#include <map>
 #include <optional>
-#include <set>
 #include <span>
 
+#include "app/model/descriptions.h"
 #include "app/session.h"
 #include "sql/catalog.h"
 
@@ -25,20 +26,29 @@ class KnownTables {
   void refresh(std::span<const TableName> names);
   /// Shows a table to later statements as a plan would leave it. None: dropped.
   void suppose(const TableName& name, std::optional<Table> table);
-  /// Whether the warehouse would see this table otherwise than the catalogue does.
+  /// When connected: whether the warehouse would see this table otherwise than the catalogue does.
   bool is_supposed(const TableName& name) const;
+
+  /// The warehouse's description of a query. Throws as it does.
+  std::vector<Column> describe_query(const std::string& select) const;
+  /// Gets those of the models' SELECTs ready, for work that changes no table.
+  void describe_ahead(std::span<const sql::Model> models);
 
  private:
   TableName key(const TableName& name) const;
 
   Session& session_;
   sql::Catalog catalog_;
-  std::set<TableName> asked_;
-  std::set<TableName> supposed_;
+  /// The tables that need no asking about, each with whether it is supposed.
+  std::map<TableName, bool> supposed_;
+  Descriptions descriptions_;
 };
 
 /// Puts the tables that files of DDL declare in `catalog`.
 void load_schema_files(std::span<const std::filesystem::path> files, sql::Catalog& catalog);
+
+/// Of the tables that the models read or write.
+Session::SettledNames settle_names(Session& session, std::span<const sql::Model> models);
 
 /// The tables that a model writes, with the history table of a type 4 model.
 std::vector<TableName> written_tables(const Dialect& dialect, const sql::Model& model);

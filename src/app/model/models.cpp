@@ -3,10 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <expected>
 #include <map>
-#include <set>
+#include <unordered_map>
+#include <unordered_set>
 
 #include "base/file.h"
+#include "base/parallel.h"
 #include "base/text.h"
 #include "project/dbt_manifest.h"
 
@@ -43,7 +46,7 @@ void add_sql_files(const fs::path& start, std::vector<fs::path>& files) {
 std::vector<ModelFile> project_files(const project::Config& config) {
   std::vector<fs::path> paths;
   for (const fs::path& each : config.models) add_sql_files(config.root / each, paths);
-  std::map<std::string, int> uses;
+  std::unordered_map<std::string, int> uses;
   for (const fs::path& path : paths) ++uses[path.stem().string()];
 
   std::vector<ModelFile> files;
@@ -91,16 +94,29 @@ std::vector<ModelFile> choose_files(const project::Config& config,
 ModelSet read_files(Session& session, std::span<const std::string> chosen) {
   const sql::SchemaMap schemas = session.schema_map();
   const fs::path here = fs::current_path();
-  ModelSet set;
-  std::set<fs::path> seen;
-  for (const ModelFile& file : choose_files(session.config(), chosen)) {
-    if (!seen.insert(file.path).second) continue;
+  const Dialect& dialect = session.dialect();
+  std::unordered_set<std::string> seen;
+  std::vector<ModelFile> files = choose_files(session.config(), chosen);
+  std::erase_if(files, [&](const ModelFile& file) { return !seen.insert(file.path).second; });
+
+  std::vector<std::expected<sql::Model, Diagnostic>> read(files.size(),
+                                                          std::unexpected(Diagnostic()));
+  for_each_index(files.size(), [&](size_t at) {
     try {
-      const fs::path shown = file.path.lexically_proximate(here);
-      set.models.push_back(sql::read_model(session.dialect(), file.name, shown.string(),
-                                           read_file(shown, sql::max_script_bytes), schemas));
+      const fs::path shown = files[at].path.lexically_proximate(here);
+      read[at] = sql::read_model(dialect, files[at].name, shown.string(),
+                                 read_file(shown, sql::max_script_bytes), schemas);
     } catch (const Error& error) {
-      set.errors.push_back(error.diagnostic());
+      read[at] = std::unexpected(error.diagnostic());
+    }
+  });
+  ModelSet set;
+  set.models.reserve(read.size());
+  for (auto& each : read) {
+    if (each) {
+      set.models.push_back(std::move(*each));
+    } else {
+      set.errors.push_back(std::move(each.error()));
     }
   }
   return set;

@@ -3,11 +3,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <future>
 #include <ranges>
 #include <set>
+#include <utility>
 
 #include "base/file.h"
 #include "base/interrupt.h"
+#include "load/scd/load.h"
 #include "sql/model/graph.h"
 
 namespace drumlin::app {
@@ -25,13 +28,27 @@ void suppose_declared(KnownTables& tables, const sql::StatementAnalysis& analysi
   }
 }
 
-void propose_task(Session& session, KnownTables& tables, const Task& task, ModelPlan& result) {
+// A model's plans go through three stages. Each model is drafted on the tables that those before it
+// leave. Writing a load's statements needs nothing else, so it can overlap. Then all is recorded.
+struct ModelDraft {
+  const sql::Model* model = nullptr;
+  ModelPlan planned;
+  /// One for each request of each task.
+  std::vector<migrate::Draft> drafts;
+};
+
+void draft_task(Session& session, KnownTables& tables, const Task& task, ModelDraft& result) {
   for (const plan::Request& request : task.requests) {
     const std::optional<Table> live = tables.find(request.need.table);
-    migrate::Proposal proposal = session.reconciler().propose(request, live);
-    if (proposal.planned != live) tables.suppose(request.need.table, std::move(proposal.planned));
-    std::ranges::move(proposal.plans, std::back_inserter(result.plans));
+    std::optional<Table>& planned =
+        result.drafts.emplace_back(session.reconciler().draft(request, live)).proposal.planned;
+    if (planned != live) tables.suppose(request.need.table, std::move(planned));
   }
+}
+
+void add_failure(ModelDraft& draft, const Error& error) {
+  Diagnostic& diagnostic = draft.planned.diagnostics.emplace_back(error.diagnostic());
+  if (diagnostic.place.file.empty()) diagnostic.place.file = draft.model->file();
 }
 
 std::vector<Diagnostic> suppose_view(Session& session, KnownTables& tables,
@@ -46,21 +63,19 @@ std::vector<Diagnostic> suppose_view(Session& session, KnownTables& tables,
   return analysis.diagnostics();
 }
 
-}  // namespace
-
-ModelPlan plan_model(Session& session, KnownTables& tables, const sql::Model& model,
-                     std::optional<Instant> at) {
+ModelDraft draft_model(Session& session, KnownTables& tables, const sql::Model& model) {
   stop_if_interrupted();
-  ModelPlan result{.model = model.name};
+  ModelDraft draft{&model, {.model = model.name}};
+  ModelPlan& result = draft.planned;
   sql::Catalog catalog = tables.catalog().overlay();
   const sql::Analysis analysis = sql::analyze(model.script, catalog);
-  TaskMaker maker(session, tables, model, at);
+  TaskMaker maker(session, tables, model);
   try {
     for (const auto& [each, statement] :
          std::views::zip(analysis.statements, model.script.statements())) {
       result.tasks.push_back(maker.make(each, statement));
       const std::optional<Table> before = each.declares ? tables.find(*each.target) : std::nullopt;
-      propose_task(session, tables, result.tasks.back(), result);
+      draft_task(session, tables, result.tasks.back(), draft);
       suppose_declared(tables, each, before);
       if (const auto& obstacle = result.tasks.back().obstacle)
         result.diagnostics.push_back(*obstacle);
@@ -72,11 +87,65 @@ ModelPlan plan_model(Session& session, KnownTables& tables, const sql::Model& mo
     result.tasks.append_range(maker.clean_up());
   } catch (const Error& error) {
     stop_if_interrupted();
-    Diagnostic diagnostic = error.diagnostic();
-    if (diagnostic.place.file.empty()) diagnostic.place.file = model.file();
-    result.diagnostics.push_back(std::move(diagnostic));
+    add_failure(draft, error);
   }
-  return result;
+  return draft;
+}
+
+// Gives the first plan of a model's load its statements. It may be called on any thread.
+void add_load_script(const Dialect& dialect, std::optional<Instant> at, ModelDraft& draft) {
+  size_t first = 0;
+  for (const Task& task : draft.planned.tasks) {
+    if (task.load && first < draft.drafts.size()) {
+      try {
+        draft.drafts[first].proposal.plans.front().plan.request.dml =
+            load::script(dialect, *task.load, task.live, at);
+      } catch (const Error& error) {
+        add_failure(draft, error);
+        draft.drafts.resize(first);
+      }
+    }
+    first += task.requests.size();
+  }
+}
+
+// The models' plans, in order, as the state now has them.
+std::vector<state::StoredPlan> record(Session& session, std::span<ModelDraft> models) {
+  std::vector<migrate::Draft> drafts;
+  for (ModelDraft& model : models) drafts.append_range(model.drafts | std::views::as_rvalue);
+  if (session.keeps_state()) session.reconciler().record(drafts);
+  std::vector<state::StoredPlan> plans;
+  plans.reserve(drafts.size());
+  for (migrate::Draft& draft : drafts) {
+    plans.append_range(draft.proposal.plans | std::views::as_rvalue);
+  }
+  return plans;
+}
+
+void add_to_report(Session& session, std::vector<ModelDraft> models, PlanReport& report) {
+  for (const ModelDraft& each : models) {
+    report.diagnostics.append_range(each.planned.diagnostics);
+    for (const migrate::Draft& draft : each.drafts) {
+      report.files[draft.proposal.plans.front().plan.origin.name] = each.model->file();
+    }
+  }
+  report.plans.append_range(record(session, models) | std::views::as_rvalue);
+}
+
+}  // namespace
+
+ModelPlan plan_model(Session& session, KnownTables& tables, const sql::Model& model,
+                     std::optional<Instant> at) {
+  ModelDraft draft = draft_model(session, tables, model);
+  add_load_script(session.dialect(), at, draft);
+  ModelPlan& result = draft.planned;
+  result.plans = record(session, std::span(&draft, 1));
+  // A run proposes each request again, which must leave its plan the DML.
+  auto requests = result.tasks | std::views::transform(&Task::requests) | std::views::join;
+  for (const auto& [request, stored] : std::views::zip(requests, result.plans)) {
+    if (request.dml.empty()) request.dml = stored.plan.request.dml;
+  }
+  return std::move(result);
 }
 
 std::vector<Diagnostic> diagnostics_for_running(const ModelPlan& planned) {
@@ -93,35 +162,46 @@ std::vector<Diagnostic> diagnostics_for_running(const ModelPlan& planned) {
 PlanReport plan_models(Session& session, const ModelRequest& request) {
   const ModelSet set = read_models(session, request.models);
   if (set.models.empty() || !set.errors.empty()) return {.diagnostics = set.errors};
+  const Session::SettledNames names = settle_names(session, set.models);
   KnownTables tables(session, set.models);
   return plan_models(session, set, tables, request.at);
 }
 
 PlanReport plan_models(Session& session, const ModelSet& set, KnownTables& tables,
                        std::optional<Instant> at) {
-  PlanReport report;
-  const sql::ModelGraph graph(session.dialect(), set.models, session.qualify({}));
+  constexpr size_t batch_size = 64;
+  const Dialect& dialect = session.dialect();
+  const sql::ModelGraph graph(dialect, set.models, session.qualify({}));
   const std::set dbt_views(std::from_range, set.dbt_views);
-  const auto plan_all = [&] {
-    for (const size_t index : graph.order()) {
-      const sql::Model& model = set.models[index];
-      if (dbt_views.contains(model.name)) {
-        report.diagnostics.append_range(suppose_view(session, tables, model));
-        continue;
-      }
-      ModelPlan planned = plan_model(session, tables, model, at);
-      for (const auto& stored : planned.plans) report.files[stored.plan.origin.name] = model.file();
-      std::ranges::move(planned.plans, std::back_inserter(report.plans));
-      report.diagnostics.append_range(planned.diagnostics);
+  const bool loads = !session.options().dbt_manifest;
+  const auto add_scripts = [&](std::vector<ModelDraft> drafts) {
+    for (ModelDraft& draft : drafts) {
+      if (loads) add_load_script(dialect, at, draft);
     }
+    return drafts;
   };
-  // One transaction is quicker, but other writers of the state must not wait for a warehouse. A
-  // proposal that is lost is made again.
-  if (session.offline()) {
-    session.store().connection().transact(plan_all);
-  } else {
-    session.store().connection().without_waiting(plan_all);
-  }
+  tables.describe_ahead(set.models);
+
+  PlanReport report;
+  report.plans.reserve(set.models.size());
+  // A proposal that a power cut loses is made again.
+  session.store().connection().without_waiting([&] {
+    std::future<std::vector<ModelDraft>> behind;
+    for (const auto batch : graph.order() | std::views::chunk(batch_size)) {
+      std::vector<ModelDraft> drafts;
+      for (const size_t index : batch) {
+        const sql::Model& model = set.models[index];
+        drafts.push_back(
+            dbt_views.contains(model.name)
+                ? ModelDraft{&model, {.diagnostics = suppose_view(session, tables, model)}}
+                : draft_model(session, tables, model));
+      }
+      auto earlier =
+          std::exchange(behind, std::async(std::launch::async, add_scripts, std::move(drafts)));
+      if (earlier.valid()) add_to_report(session, earlier.get(), report);
+    }
+    if (behind.valid()) add_to_report(session, behind.get(), report);
+  });
   return report;
 }
 

@@ -22,8 +22,11 @@ QueryColumns::QueryColumns(Session& session, const KnownTables& tables,
     const auto supposed = [&](const TableName& table) { return tables.is_supposed(table); };
     const bool reads_plans = std::ranges::any_of(analysis.sources, supposed) ||
                              (analysis.target && supposed(*analysis.target));
+    // Tables that are about to change can only give the types that the analysis has not found.
+    const bool has_all_types = std::ranges::all_of(
+        analysis.columns, [](const sql::OutputColumn& column) { return column.type.known(); });
     try {
-      description_ = session.warehouse().describe_query(query_);
+      if (!reads_plans || !has_all_types) description_ = tables.describe_query(query_);
       current_ = !reads_plans;
     } catch (const Error& error) {
       if (error.retry() == Retry::may_help || error.code().starts_with("command.")) throw;

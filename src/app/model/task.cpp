@@ -7,7 +7,6 @@
 #include "app/model/query_columns.h"
 #include "app/model/statement_subject.h"
 #include "base/text.h"
-#include "load/scd/load.h"
 #include "load/scd/needs.h"
 #include "schema/fit.h"
 
@@ -168,10 +167,8 @@ Task TaskMaker::tagged_select(const sql::StatementAnalysis& analysis) {
     });
     task.requests.push_back({.need = std::move(need)});
   }
-  if (!session_.options().dbt_manifest) {
-    task.requests.front().dml = load::script(dialect, model, live, at_);
-  }
   task.load = std::move(model);
+  task.live = std::move(live);
   return task;
 }
 

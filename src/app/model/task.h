@@ -18,8 +18,9 @@ struct Task {
   std::vector<plan::Request> requests;
   /// Then this runs as written, if it is not empty.
   std::string statement;
-  /// Or this is loaded.
+  /// Or this is loaded, into tables that are now as `live` has them.
   std::optional<load::Model> load;
+  load::LiveTables live;
   /// Why it can be planned but not run.
   std::optional<Diagnostic> obstacle;
 };
@@ -27,9 +28,8 @@ struct Task {
 /// Makes the tasks of one model's statements, which must be given in order.
 class TaskMaker {
  public:
-  TaskMaker(Session& session, KnownTables& tables, const sql::Model& model,
-            std::optional<Instant> at)
-      : session_(session), tables_(tables), model_(model), at_(at) {}
+  TaskMaker(Session& session, KnownTables& tables, const sql::Model& model)
+      : session_(session), tables_(tables), model_(model) {}
 
   /// Throws the statement's first error.
   Task make(const sql::StatementAnalysis& analysis, const sql::ast::Statement& statement);
@@ -61,7 +61,6 @@ class TaskMaker {
   Session& session_;
   KnownTables& tables_;
   const sql::Model& model_;
-  std::optional<Instant> at_;
   std::multiset<TableName> written_;
   /// In the order in which they are made.
   std::vector<Temporary> temporary_;
