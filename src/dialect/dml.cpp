@@ -193,10 +193,10 @@ std::vector<WriteStep> Dml::apply(const RowTarget& target, const ChangeTables& t
   Items match;
   for (const Column& column : target.key) {
     const std::string name = dialect_.quote(column.name);
-    std::string value = "c." + name;
-    if (target.start && match.empty()) value = choice({{has_action("c.", {close, amend}), value}});
-    match.push_back(comparable("t." + name, column.type) + " = " + comparable(value, column.type));
+    match.push_back(comparable("t." + name, column.type) + " = " +
+                    comparable("c." + name, column.type));
   }
+  std::string changes = dialect_.quote(tables.changes);
   std::vector<When> matched;
   const auto on_row = [&](RowAction action) {
     Items all{has_action("c.", {action})};
@@ -204,6 +204,7 @@ std::vector<WriteStep> Dml::apply(const RowTarget& target, const ChangeTables& t
     return hanging(fmt::to_string(fmt::join(all, "\nAND ")));
   };
   if (target.start) {
+    changes = enclosed(Select{{"*"}, changes, {has_action("", {close, amend})}}.text());
     match.push_back(fmt::format("t.{} IS NOT DISTINCT FROM c.{}",
                                 dialect_.quote(target.start->name), stored_start));
     matched.push_back({on_row(close), update(dialect_, target.closing)});
@@ -213,23 +214,26 @@ std::vector<WriteStep> Dml::apply(const RowTarget& target, const ChangeTables& t
 
   std::string merge =
       fmt::format("MERGE INTO {} AS t\nUSING {} AS c\n{}", dialect_.quote(target.table.name),
-                  dialect_.quote(tables.changes), conditions("ON", match));
+                  changes, conditions("ON", match));
   for (const auto& [condition, action] : matched) {
     merge += fmt::format("\nWHEN MATCHED AND {} THEN\n  {}", condition, hanging(action));
   }
-  // MERGE writes in no set order, and a unique index on the current rows refuses a new version
-  // until the old one is closed.
-  const bool apart = target.start && !(target.carried.empty() && target.table.unique_keys.empty());
-  const auto added = target.start && !apart ? std::vector{insert, follow} : std::vector{insert};
+  if (target.start) {
+    // MERGE writes in no set order, and a unique index on the current rows refuses a new version
+    // until the old one is closed. Apart, new versions also need no join.
+    const WriteStep ending{merge, {close, amend}};
+    if (target.carried.empty()) {
+      return {ending, insert_step(target, tables.changes, {insert, follow}, false)};
+    }
+    return {ending, insert_step(target, tables.changes, {insert}, false),
+            insert_step(target, tables.changes, {follow}, true)};
+  }
   const std::vector<std::string> columns = inserted_columns(target);
   merge +=
-      fmt::format("\nWHEN NOT MATCHED AND {} THEN INSERT {}{} VALUES {}", has_action("c.", added),
-                  tuple(quoted(dialect_, columns)), insert_option(target.table, columns),
-                  tuple(quoted(dialect_, columns, "c.")));
-
-  std::vector<WriteStep> steps{{merge, {insert, follow, close, amend, remove}}};
-  if (apart) steps.push_back(insert_step(target, tables.changes, {follow}, true));
-  return steps;
+      fmt::format("\nWHEN NOT MATCHED AND {} THEN INSERT {}{} VALUES {}",
+                  has_action("c.", {insert}), tuple(quoted(dialect_, columns)),
+                  insert_option(target.table, columns), tuple(quoted(dialect_, columns, "c.")));
+  return {{merge, {insert, amend, remove}}};
 }
 
 }  // namespace drumlin

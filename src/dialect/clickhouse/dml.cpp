@@ -149,7 +149,8 @@ class ClickHouseDml final : public Dml {
     return query +
            "\nSETTINGS join_use_nulls = 1, join_default_strictness = 'ALL', "
            "prefer_column_name_to_alias = 1,\n  aggregate_functions_null_for_empty = 0, "
-           "output_format_decimal_trailing_zeros = 0,\n  select_sequential_consistency = 1";
+           "output_format_decimal_trailing_zeros = 0,\n  select_sequential_consistency = 1, "
+           "count_distinct_implementation = 'uniqExact'";
   }
 
   bool private_work_tables() const override { return false; }

@@ -36,6 +36,7 @@ std::vector<Check> null_checks(const Terms& terms, const Snapshot& snapshot) {
         terms, snapshot.table, any_of(nulls),
         {"scd.null-key", fmt::format("some rows for {} have NULL in their key", target_name(terms)),
          "leave them out with WHERE, or give the column a value with COALESCE"}));
+    checks.back().of_keys = true;
   }
   if (layout.updated_at && layout.mode != WriteMode::append) {
     checks.push_back(
@@ -116,6 +117,12 @@ std::string keys_having(const Terms& terms, std::string from, const Items& havin
       .text();
 }
 
+Select census(const Terms& terms, const Snapshot& snapshot) {
+  if (terms.layout.key.size() != 1) return {{"COUNT(*)"}, terms.dialect.quote(snapshot.table)};
+  return {{"COUNT(*)", fmt::format("COUNT(DISTINCT {})", terms.key("").front())},
+          enclosed(typed_rows(terms, snapshot).text()) + " AS s"};
+}
+
 std::vector<Check> source_checks(const Terms& terms, const Snapshot& snapshot) {
   const Layout& layout = terms.layout;
   std::vector<Check> checks = null_checks(terms, snapshot);
@@ -133,7 +140,7 @@ std::vector<Check> source_checks(const Terms& terms, const Snapshot& snapshot) {
   }
   const std::string rows = enclosed(typed_rows(terms, snapshot).text()) + " AS s";
   checks.push_back(
-      {keys_having(terms, rows, {"COUNT(*) > 1"}, order), names_of(layout.key), refusal});
+      {keys_having(terms, rows, {"COUNT(*) > 1"}, order), names_of(layout.key), refusal, true});
   return checks;
 }
 

@@ -15,6 +15,8 @@ struct Check {
   std::string query;
   std::vector<std::string> key;
   Diagnostic refusal;
+  /// It can find nothing if census() counts as many keys as rows.
+  bool of_keys = false;
 };
 
 /// Throws the refusal, with examples, if the query finds any.
@@ -26,6 +28,10 @@ std::string example_of(const std::vector<std::string>& key, const Row& row);
 /// A query of the first few keys for which a group of `from`'s rows meets `having`.
 std::string keys_having(const Terms& terms, std::string from, const clauses::Items& having,
                         const clauses::Items& also_grouped = {});
+
+/// Counts the model's rows and then, if the key is one column, its different values. That is one
+/// scan, and on Postgres a third of the time that the checks of keys take.
+clauses::Select census(const Terms& terms, const Snapshot& snapshot);
 
 /// That the model's rows can all be stored, and can be told apart.
 std::vector<Check> source_checks(const Terms& terms, const Snapshot& snapshot);

@@ -64,4 +64,8 @@ std::string compared_columns(const Terms& terms, std::string_view row) {
   return fmt::format("CASE {}{}\nEND", stored_prefix(terms, row), hanging(cases));
 }
 
+std::string was_compared(std::string_view digits, int position) {
+  return fmt::format("SUBSTR({}, {}, 1) <> '1'", digits, position);
+}
+
 }  // namespace drumlin::load

@@ -27,4 +27,7 @@ std::string row_hash(const Terms& terms, std::string_view row, std::string_view 
 /// the leading ones, or if it never was.
 std::string compared_columns(const Terms& terms, std::string_view row);
 
+/// That a tracked column, counted from 1, is not new to a row. `digits` is the row's _drumlin_new.
+std::string was_compared(std::string_view digits, int position);
+
 }  // namespace drumlin::load

@@ -60,9 +60,8 @@ class Load {
       finish_inherited(claim->inherited());
     }
     try {
-      run(steps_.staging);
+      stage();
       if (claim) claim->confirm();
-      source_rows_ = number({{"COUNT(*)"}, dialect_.quote(steps_.snapshot.table)});
       layouts_.front().mode == WriteMode::append ? append() : update();
     } catch (...) {
       if (!unfinished_) tidy();
@@ -81,6 +80,17 @@ class Load {
       const TableName changes = work_.named(layout, "unfinished");
       if (!std::ranges::contains(inherited, changes) || layout.mode == WriteMode::append) continue;
       finish_changes(warehouse_, layout, {changes, work_.named(layout, "lookup"), true});
+    }
+  }
+
+  void stage() {
+    run({steps_.staging.statements});
+    const Select counts = census(Terms(layouts_.front()), steps_.snapshot);
+    const Row found = warehouse_.query(dialect_.dml().settled(counts.text())).at(0);
+    source_rows_ = std::stoll(*found.at(0));
+    const bool keys_are_unique = found.size() > 1 && found[1] == found[0];
+    for (const Check& check : steps_.staging.checks) {
+      if (!check.of_keys || !keys_are_unique) enforce(warehouse_, check);
     }
   }
 
@@ -103,12 +113,12 @@ class Load {
     for (int attempt = 0; attempt < optimistic_attempts; ++attempt) {
       run({steps_.turn.prepare});
       if (compares_first && !compare()) return;
-      bool had_turn = false;
+      bool done = false;
       warehouse_.transact([&] {
-        had_turn = take_turn();
-        if (had_turn && (compares_first || compare())) commit();
+        done = take_turn();
+        if (done && (compares_first || compare())) done = commit();
       });
-      if (had_turn) return;
+      if (done) return;
     }
     throw Error({"scd.busy", "other loads kept changing this table while this one compared it",
                  "run it again when they have ended"},
@@ -123,6 +133,12 @@ class Load {
 
   // Returns whether there is anything to write, and it may be written.
   bool compare() {
+    run(steps_.clock);
+    is_first_ = steps_.first && warehouse_.query(steps_.first->occupied).empty();
+    if (is_first_) {
+      outcome_ = {.counts = {.inserted = source_rows_}};
+      return source_rows_ > 0;
+    }
     for (const Phase& phase : steps_.comparison) run(phase);
     tallies_.clear();
     for (const Update& update : steps_.updates) {
@@ -148,12 +164,14 @@ class Load {
            std::ranges::any_of(tallies_, [](const Tally& it) { return !it.by_action.empty(); });
   }
 
-  void commit() {
+  // Returns false if it wrote nothing, and the table must be compared again.
+  bool commit() {
     outcome_.at = options_.at;
     if (layouts_.back().audit && !outcome_.at) {
       const Select clock{{"effective_time"}, dialect_.quote(work_.named("clock"))};
       outcome_.at = parse_instant(*warehouse_.query(clock.text()).at(0).at(0));
     }
+    if (is_first_) return insert_first_rows();
     if (!steps_.commit.empty()) {
       unfinished_ = true;
       warehouse_.execute(steps_.commit);
@@ -161,6 +179,15 @@ class Load {
     for (size_t at = tallies_.size(); at-- > 0;) {
       run_steps(warehouse_, steps_.updates[at].steps, tallies_[at]);
     }
+    return true;
+  }
+
+  // Where a turn does not keep other writers out, one may have added a row since compare().
+  bool insert_first_rows() {
+    if (warehouse_.execute(steps_.first->insert) > 0) return true;
+    steps_.first.reset();
+    steps_.clock = {};
+    return false;
   }
 
   void tidy() {
@@ -182,6 +209,8 @@ class Load {
   Procedure steps_;
 
   int64_t source_rows_ = 0;
+  /// The table is empty, and nothing was compared.
+  bool is_first_ = false;
   std::vector<Tally> tallies_;
   LoadOutcome outcome_;
   /// Some changes may be written and others not, so the work tables must stay for the next load.

@@ -66,7 +66,11 @@ class Builder {
     if (result_.turn.optimistic) result_.work_tables.push_back(work_.named("ticket"));
     if (layouts.back().audit && !at_) {
       const std::string clock = fmt::format("SELECT {} AS effective_time", dml_.now());
-      result_.comparison.push_back({create(work_.named("clock"), clock, {})});
+      result_.clock = {create(work_.named("clock"), clock, {})};
+    }
+    if (layouts.size() == 1 && allows_first_load(target)) {
+      result_.first = first_load(Terms(target), result_.snapshot,
+                                 target.audit ? now(target.audit->start.type) : "");
     }
     for (const Layout& layout : layouts) add_update(Terms(layout));
     // The history first: a rerun can work out the target from the source, but not its old rows.
@@ -82,10 +86,10 @@ class Builder {
     return dml_.create_work_table(table, query, key);
   }
 
-  void compare(const Terms& terms, const TableName& table, std::string_view purpose,
-               std::string_view query, std::vector<Check> checks = {}) {
+  void compare(const TableName& table, const std::vector<Column>& joined_on,
+               std::string_view purpose, std::string_view query, std::vector<Check> checks = {}) {
     result_.comparison.push_back(
-        {create(table, dml_.settled(fmt::format("-- {}\n{}", purpose, query)), terms.layout.key),
+        {create(table, dml_.settled(fmt::format("-- {}\n{}", purpose, query)), joined_on),
          std::move(checks)});
   }
 
@@ -113,14 +117,17 @@ class Builder {
       const std::string time = now(layout.audit->start.type);
       std::vector<Check> checks{target_check(terms, touched)};
       if (at_ && !layout.updated_at) checks.push_back(time_check(terms, touched, *at_));
-      compare(terms, staged, "What the source says that the current versions do not",
+      compare(staged, layout.key, "What the source says that the current versions do not",
               stage(terms, result_.snapshot, time));
-      compare(terms, touched, "The stored versions of those keys, and of rows to adopt",
+      // It marks each key's last version. Postgres would guess that one row in 200 is.
+      std::vector<Column> key_and_next = layout.key;
+      key_and_next.push_back({dialect_.own_name("_drumlin_next")});
+      compare(touched, key_and_next, "The stored versions of those keys, and of rows to adopt",
               touched_versions(terms, staged, time), std::move(checks));
-      compare(terms, compared, "Both on one line of time, cut into versions: those to write",
+      compare(compared, layout.key, "The versions that those keys should have: those to write",
               version_changes(terms, staged, touched, time));
     } else {
-      compare(terms, compared, "The rows to write",
+      compare(compared, layout.key, "The rows to write",
               row_changes(terms, stage(terms, result_.snapshot, "")),
               {target_check(terms, compared)});
     }
@@ -187,7 +194,8 @@ std::vector<std::string> script(const Dialect& dialect, const Model& model, cons
       procedure(model, tables, WorkTables(dialect, model.target, "00000000"), at);
   const Traits& traits = dialect.traits();
 
-  Items comparison;
+  Items comparison = steps.clock.statements;
+  if (steps.first) comparison.push_back(steps.first->insert);
   for (const Phase& phase : steps.comparison) comparison.append_range(phase.statements);
   Items begin = steps.turn.take;
   if (traits.transactions) begin.insert(begin.begin(), "BEGIN");

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "load/scd/checks.h"
+#include "load/scd/first_load.h"
 #include "load/scd/layout.h"
 
 namespace drumlin::load {
@@ -48,6 +49,10 @@ struct Procedure {
   Snapshot snapshot;
   Phase staging;
   Turn turn;
+  /// Reads the warehouse's clock into a work table, if the load needs it.
+  Phase clock;
+  /// For a table that turns out to be empty, in place of the comparison and the updates.
+  std::optional<FirstLoad> first;
   /// Writes only work tables.
   std::vector<Phase> comparison;
   /// Without transactions: after this, the load is finished by whichever comes next.

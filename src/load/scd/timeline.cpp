@@ -6,6 +6,7 @@
 #include <ranges>
 
 #include "dialect/ddl.h"
+#include "load/scd/hash.h"
 
 namespace drumlin::load {
 namespace {
@@ -120,8 +121,8 @@ std::string marked(const Terms& terms, std::string input) {
       continue;
     }
     Items changed{terms.dml.differs(value, lag(value), column.type),
-                  fmt::format("SUBSTR({}, {}, 1) <> '1'", lag("_drumlin_new"), position)};
-    if (ordered) changed.push_back(fmt::format("SUBSTR(_drumlin_new, {}, 1) <> '1'", position));
+                  was_compared(lag("_drumlin_new"), position)};
+    if (ordered) changed.push_back(was_compared("_drumlin_new", position));
     opens.push_back({hanging(fmt::to_string(fmt::join(changed, "\nAND "))), "1"});
   }
   return Select{.items = {"*", as(window.over("ROW_NUMBER()"), "_drumlin_position"),
@@ -151,12 +152,17 @@ std::string spans(const Terms& terms) {
 
 // The last point of a span speaks for it, so untracked and new columns take their latest values.
 std::string versions(const Terms& terms) {
+  const std::string timely = "_drumlin_timely = _drumlin_start";
+  const std::string follows = fmt::format("LAG(_drumlin_end) OVER ({}) = _drumlin_start",
+                                          terms.per_key("", "_drumlin_position"));
+  const std::string outcome = choice({{hanging(timely + "\nAND " + follows), "'updated'"},
+                                      {timely, "'inserted'"},
+                                      {"_drumlin_ended_by = 'delete'", "'deleted'"},
+                                      {"_drumlin_kind = 'upsert'", "'filled'"}});
   return Select{joined({terms.items("", terms.layout.key),
                         terms.items("", terms.layout.values()),
                         {"_drumlin_start", "_drumlin_end", "_drumlin_kind", "_drumlin_origin",
-                         "_drumlin_timely", "_drumlin_ended_by",
-                         fmt::format("LAG(_drumlin_end) OVER ({}) AS _drumlin_last_end",
-                                     terms.per_key("", "_drumlin_position"))}}),
+                         as(outcome, "_drumlin_outcome")}}),
                 "spans",
                 {"(_drumlin_end IS NULL OR _drumlin_next_opens = 1)",
                  "_drumlin_kind NOT IN ('gap', 'delete')"}}

@@ -24,9 +24,7 @@ namespace drumlin::load {
 ///
 ///   _drumlin_kind    of the last point that reports its values
 ///   _drumlin_origin  the start of the stored version that it is, or else of the one before it
-///   _drumlin_timely  the latest time, up to its start, at which an upsert began a version
-///   _drumlin_ended_by  the kind of the point at its end
-///   _drumlin_last_end  the end of the version before it
+///   _drumlin_outcome the count that it adds to, if any, should it have to be written
 std::vector<clauses::NamedQuery> timeline(const Terms& terms, const TableName& staged,
                                           const TableName& touched, std::string_view now);
 

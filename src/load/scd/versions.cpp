@@ -6,6 +6,7 @@
 #include "load/scd/hash.h"
 #include "load/scd/staged.h"
 #include "load/scd/strategies.h"
+#include "load/scd/succession.h"
 #include "load/scd/timeline.h"
 
 namespace drumlin::load {
@@ -151,14 +152,6 @@ class Comparison {
     return choice(cases);
   }
 
-  static std::string outcome() {
-    const std::string timely = "v._drumlin_timely = v._drumlin_start";
-    return choice({{timely + " AND v._drumlin_last_end = v._drumlin_start", "'updated'"},
-                   {timely, "'inserted'"},
-                   {"v._drumlin_ended_by = 'delete'", "'deleted'"},
-                   {"v._drumlin_kind = 'upsert'", "'filled'"}});
-  }
-
   std::string adopted() const {
     return choice({{same_row + " AND " + terms_.is_unadopted("o."), "1"}}, "0");
   }
@@ -247,7 +240,9 @@ std::string touched_versions(const Terms& terms, const TableName& staged, std::s
 
 std::string version_changes(const Terms& terms, const TableName& staged, const TableName& touched,
                             std::string_view now) {
-  std::vector<NamedQuery> parts = timeline(terms, staged, touched, now);
+  const bool several_per_key = terms.layout.updated_at || terms.layout.streamed;
+  std::vector<NamedQuery> parts =
+      several_per_key ? timeline(terms, staged, touched, now) : succession(terms, staged, touched);
   if (terms.layout.mode == WriteMode::scd6) {
     parts.append_range(trace_previous(terms, "versions", "_drumlin_start"));
     parts.push_back({"completed", with_current_values(terms), "The values of the latest version"});
@@ -255,7 +250,7 @@ std::string version_changes(const Terms& terms, const TableName& staged, const T
   const Comparison comparison(terms);
   const Select changes{
       joined({comparison.written(), change_items(terms, "o.", comparison.action(),
-                                                 Comparison::outcome(), comparison.adopted())}),
+                                                 "v._drumlin_outcome", comparison.adopted())}),
       fmt::format("{} AS v\nLEFT JOIN {} AS o {}", parts.back().name, terms.dialect.quote(touched),
                   terms.on_key("o.", "v.", {"o._drumlin_start = v._drumlin_origin"}))};
   parts.push_back(

@@ -22,6 +22,7 @@ class Watched final : public Warehouse {
       : inner_(std::move(inner)), after_(std::move(after)) {}
 
   std::optional<int64_t> execute(std::string_view statement) override {
+    if (before) before(statement);
     const auto changed = inner_->execute(statement);
     after_(statement);
     return changed;
@@ -43,6 +44,9 @@ class Watched final : public Warehouse {
   void insert(const TableName& table, const Batch& batch) override { inner_->insert(table, batch); }
   void transact(const std::function<void()>& work) override { inner_->transact(work); }
   std::unique_ptr<Warehouse> connect_again() override { return inner_->connect_again(); }
+
+  /// May be set.
+  std::function<void(std::string_view)> before;
 
  private:
   std::unique_ptr<Warehouse> inner_;
@@ -109,6 +113,33 @@ INSTANTIATE_TEST_SUITE_P(Scd, Safety, all_engines(), engine_name);
 
 TEST_P(Safety, AFailedLoadChangesNothingOrIsFinishedByTheNext) {
   fail_everywhere("{storage}");
+  EXPECT_THAT(work_tables(), IsEmpty());
+}
+
+TEST_P(Safety, AFirstLoadIsOneInsertAndMayFailAnywhere) {
+  set_source("(1, 'A'), (2, 'B')");
+  const Model loaded = model("scd2 key=id", "SELECT * FROM {schema}.src");
+  const std::vector<std::string> whole{"1|A|d01|NULL", "2|B|d01|NULL"};
+  std::vector<std::string> statements;
+  for (size_t fail_at = 1; statements.size() + 1 == fail_at; ++fail_at) {
+    SCOPED_TRACE(fail_at);
+    run("DROP TABLE IF EXISTS {schema}.dim");
+    meet_needs(loaded);
+    statements.clear();
+    Watched failing(warehouse().connect_again(), [&](std::string_view statement) {
+      statements.emplace_back(statement);
+      if (statements.size() == fail_at) throw Error("test.failed", "on purpose");
+    });
+    try {
+      EXPECT_EQ(shown(load(failing, loaded, {day(1)}).counts), "inserted=2");
+    } catch (const Error& error) {
+      ASSERT_EQ(error.code(), "test.failed") << error.what();
+      EXPECT_THAT(history("dim"), testing::AnyOf(IsEmpty(), whole));
+      load(warehouse(), loaded, {day(1)});
+    }
+    EXPECT_EQ(history("dim"), whole);
+  }
+  EXPECT_THAT(statements.back(), testing::StartsWith("INSERT INTO"));
   EXPECT_THAT(work_tables(), IsEmpty());
 }
 
@@ -206,6 +237,22 @@ TEST_P(NoTransactions, AStalledLoadIsFinishedAndCannotWriteAgain) {
   EXPECT_THROW(load(stalled, loaded, {day(2)}), Error);
   EXPECT_THAT(history("dim"), ElementsAre("1|A|d01|d02", "1|B|d02|d03", "1|C|d03|NULL"));
   EXPECT_THAT(work_tables(), IsEmpty());
+}
+
+// No lock keeps another writer out between the look at the empty table and the INSERT.
+TEST_P(NoTransactions, ARowThatArrivesAsAFirstLoadBeginsIsAdopted) {
+  set_source("(1, 'B'), (2, 'A')");
+  const Model loaded = model("scd2 key=id", "SELECT * FROM {schema}.src");
+  meet_needs(loaded);
+  bool arrived = false;
+  Watched raced(warehouse().connect_again(), [](std::string_view) {});
+  raced.before = [&](std::string_view statement) {
+    if (statement.starts_with("INSERT") && !std::exchange(arrived, true)) {
+      run("INSERT INTO {schema}.dim (id, plan) VALUES (1, 'A')");
+    }
+  };
+  EXPECT_EQ(shown(load(raced, loaded, {day(2)}).counts), "inserted=1 updated=1 adopted=1");
+  EXPECT_THAT(history("dim"), ElementsAre("1|A|1970-01-01|d02", "1|B|d02|NULL", "2|A|d02|NULL"));
 }
 
 TEST_P(NoTransactions, ALoadThatLostItsClaimStops) {

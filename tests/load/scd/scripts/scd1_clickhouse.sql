@@ -1,6 +1,23 @@
 CREATE TABLE analytics._drumlin_scd_20e92022_00000000_source ENGINE = MergeTree ORDER BY tuple() AS
 SELECT customer_id, email, mrr FROM raw.customers;
 
+INSERT INTO analytics.dim_customer (customer_id, email, mrr)
+-- An empty table takes every row, which leaves nothing to compare
+SELECT *
+FROM (
+  SELECT customer_id, email, mrr
+  FROM (
+    SELECT customer_id, email, mrr
+    FROM analytics._drumlin_scd_20e92022_00000000_source
+  ) AS s
+  SETTINGS join_use_nulls = 1, join_default_strictness = 'ALL', prefer_column_name_to_alias = 1,
+    aggregate_functions_null_for_empty = 0, output_format_decimal_trailing_zeros = 0,
+    select_sequential_consistency = 1, count_distinct_implementation = 'uniqExact'
+) AS first_rows
+WHERE NOT EXISTS (SELECT 1 FROM analytics.dim_customer)
+SETTINGS insert_deduplicate = 0, max_insert_threads = 1,
+  min_insert_block_size_rows = 1000000000000, min_insert_block_size_bytes = 0;
+
 CREATE TABLE analytics._drumlin_scd_20e92022_00000000_draft ENGINE = MergeTree ORDER BY tuple() AS
 -- The rows to write
 WITH staged AS (
@@ -43,7 +60,7 @@ FROM staged AS s
 LEFT JOIN analytics.dim_customer AS t ON t.customer_id = s.customer_id
 SETTINGS join_use_nulls = 1, join_default_strictness = 'ALL', prefer_column_name_to_alias = 1,
   aggregate_functions_null_for_empty = 0, output_format_decimal_trailing_zeros = 0,
-  select_sequential_consistency = 1;
+  select_sequential_consistency = 1, count_distinct_implementation = 'uniqExact';
 
 RENAME TABLE
   analytics._drumlin_scd_20e92022_00000000_draft TO analytics._drumlin_scd_20e92022_00000000_changes;

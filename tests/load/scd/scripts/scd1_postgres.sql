@@ -13,6 +13,15 @@ SET LOCAL jit = off;
 
 SET LOCAL work_mem = '64MB';
 
+INSERT INTO analytics.dim_customer (customer_id, email, mrr)
+-- An empty table takes every row, which leaves nothing to compare
+SELECT *
+FROM (
+  SELECT customer_id, email, mrr
+  FROM (SELECT customer_id, email, mrr FROM _drumlin_scd_source) AS s
+) AS first_rows
+WHERE NOT EXISTS (SELECT 1 FROM analytics.dim_customer);
+
 CREATE TEMPORARY TABLE _drumlin_scd_changes AS
 -- The rows to write
 WITH staged AS (

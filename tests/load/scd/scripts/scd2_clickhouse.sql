@@ -4,6 +4,41 @@ SELECT customer_id, email, mrr FROM raw.customers;
 CREATE TABLE analytics._drumlin_scd_20e92022_00000000_clock ENGINE = MergeTree ORDER BY tuple() AS
 SELECT now64(6, 'UTC') AS effective_time;
 
+INSERT INTO analytics.dim_customer (
+  customer_id,
+  email,
+  mrr,
+  scd_hash,
+  scd_is_active,
+  scd_effective_start,
+  scd_effective_end
+)
+-- An empty table takes every row, which leaves nothing to compare
+SELECT *
+FROM (
+  SELECT
+    customer_id,
+    email,
+    mrr,
+    '1:2f52ca01:' || lower(hex(MD5(CONCAT(
+      COALESCE('"' || REPLACE(toString(email), '"', '""') || '",', ','),
+      COALESCE('"' || toString(mrr) || '",', ',')
+    )))) AS scd_hash,
+    TRUE AS scd_is_active,
+    (SELECT effective_time FROM analytics._drumlin_scd_20e92022_00000000_clock) AS scd_effective_start,
+    defaultValueOfTypeName('Nullable(DateTime64(6, ''UTC''))') AS scd_effective_end
+  FROM (
+    SELECT customer_id, email, mrr
+    FROM analytics._drumlin_scd_20e92022_00000000_source
+  ) AS s
+  SETTINGS join_use_nulls = 1, join_default_strictness = 'ALL', prefer_column_name_to_alias = 1,
+    aggregate_functions_null_for_empty = 0, output_format_decimal_trailing_zeros = 0,
+    select_sequential_consistency = 1, count_distinct_implementation = 'uniqExact'
+) AS first_rows
+WHERE NOT EXISTS (SELECT 1 FROM analytics.dim_customer)
+SETTINGS insert_deduplicate = 0, max_insert_threads = 1,
+  min_insert_block_size_rows = 1000000000000, min_insert_block_size_bytes = 0;
+
 CREATE TABLE analytics._drumlin_scd_20e92022_00000000_staged ENGINE = MergeTree ORDER BY tuple() AS
 -- What the source says that the current versions do not
 SELECT
@@ -40,7 +75,7 @@ WHERE CASE
 END
 SETTINGS join_use_nulls = 1, join_default_strictness = 'ALL', prefer_column_name_to_alias = 1,
   aggregate_functions_null_for_empty = 0, output_format_decimal_trailing_zeros = 0,
-  select_sequential_consistency = 1;
+  select_sequential_consistency = 1, count_distinct_implementation = 'uniqExact';
 
 CREATE TABLE analytics._drumlin_scd_20e92022_00000000_touched ENGINE = MergeTree ORDER BY tuple() AS
 -- The stored versions of those keys, and of rows to adopt
@@ -120,103 +155,75 @@ SELECT
 FROM started
 SETTINGS join_use_nulls = 1, join_default_strictness = 'ALL', prefer_column_name_to_alias = 1,
   aggregate_functions_null_for_empty = 0, output_format_decimal_trailing_zeros = 0,
-  select_sequential_consistency = 1;
+  select_sequential_consistency = 1, count_distinct_implementation = 'uniqExact';
 
 CREATE TABLE analytics._drumlin_scd_20e92022_00000000_draft ENGINE = MergeTree ORDER BY tuple() AS
--- Both on one line of time, cut into versions: those to write
-WITH latest AS (
-  -- The last time in the history of each key
-  SELECT
-    customer_id,
-    MAX(COALESCE(_drumlin_end, _drumlin_start)) AS _drumlin_latest
-  FROM analytics._drumlin_scd_20e92022_00000000_touched
-  GROUP BY customer_id
-),
-points AS (
-  -- Where stored versions begin and break off, and the staged rows
-  SELECT
-    customer_id,
-    email,
-    mrr,
-    _drumlin_kind,
-    _drumlin_start AS _drumlin_at,
-    _drumlin_new
-  FROM analytics._drumlin_scd_20e92022_00000000_touched
-  UNION ALL
-  SELECT
-    customer_id,
-    email,
-    mrr,
-    'gap' AS _drumlin_kind,
-    _drumlin_end AS _drumlin_at,
-    _drumlin_new
-  FROM analytics._drumlin_scd_20e92022_00000000_touched
-  WHERE _drumlin_end IS NOT NULL
-    AND (_drumlin_next IS NULL OR _drumlin_end < _drumlin_next)
-  UNION ALL
+-- The versions that those keys should have: those to write
+WITH placed AS (
+  -- A staged row ends the last version if a tracked column differs, unless that is new
   SELECT
     s.customer_id AS customer_id,
     s.email AS email,
     s.mrr AS mrr,
-    s._drumlin_operation AS _drumlin_kind,
     CASE
-      WHEN l._drumlin_latest IS NULL OR s._drumlin_at > l._drumlin_latest
-        THEN s._drumlin_at
-      ELSE l._drumlin_latest + INTERVAL 1 MICROSECOND
+      WHEN s._drumlin_at <= GREATEST(o._drumlin_start, COALESCE(o._drumlin_latest, o._drumlin_start))
+        THEN GREATEST(o._drumlin_start, COALESCE(o._drumlin_latest, o._drumlin_start)) + INTERVAL 1 MICROSECOND
+      ELSE s._drumlin_at
     END AS _drumlin_at,
-    '' AS _drumlin_new
-  FROM analytics._drumlin_scd_20e92022_00000000_staged AS s
-  LEFT JOIN latest AS l ON l.customer_id = s.customer_id
-),
-marked AS (
-  -- A staged row opens a version if a tracked column differs, unless that is new
-  SELECT
-    *,
-    ROW_NUMBER() OVER w AS _drumlin_position,
+    o._drumlin_start AS _drumlin_origin,
     CASE
-      WHEN _drumlin_kind IN ('version', 'tombstone', 'gap', 'delete') THEN 1
-      WHEN COALESCE(LAG(_drumlin_kind) OVER w, '') IN ('', 'tombstone', 'gap') THEN 1
-      WHEN email IS DISTINCT FROM LAG(email) OVER w
-        AND SUBSTR(LAG(_drumlin_new) OVER w, 1, 1) <> '1' THEN 1
-      WHEN mrr IS DISTINCT FROM LAG(mrr) OVER w
-        AND SUBSTR(LAG(_drumlin_new) OVER w, 2, 1) <> '1' THEN 1
-      ELSE 0
-    END AS _drumlin_opens
-  FROM points
-  WINDOW w AS (PARTITION BY customer_id ORDER BY _drumlin_at)
-),
-spans AS (
-  -- The version that each point belongs to
-  SELECT
-    *,
-    MAX(CASE WHEN _drumlin_opens = 1 THEN _drumlin_at END)
-      OVER (w ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS _drumlin_start,
-    LEAD(toNullable(_drumlin_at)) OVER w AS _drumlin_end,
-    MAX(CASE WHEN _drumlin_kind IN ('version', 'tombstone') THEN _drumlin_at END)
-      OVER (w ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS _drumlin_origin,
-    MAX(CASE WHEN _drumlin_opens = 1 AND _drumlin_kind = 'upsert' THEN _drumlin_at END)
-      OVER (w ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS _drumlin_timely,
-    LEAD(_drumlin_kind) OVER w AS _drumlin_ended_by,
-    LEAD(_drumlin_opens) OVER w AS _drumlin_next_opens
-  FROM marked
-  WINDOW w AS (PARTITION BY customer_id ORDER BY _drumlin_position)
+      WHEN s._drumlin_operation = 'delete' THEN 'deleted'
+      WHEN o.customer_id IS NULL OR o._drumlin_end IS NOT NULL THEN 'inserted'
+      WHEN s.email IS DISTINCT FROM o.email
+        AND SUBSTR(o._drumlin_new, 1, 1) <> '1' THEN 'updated'
+      WHEN s.mrr IS DISTINCT FROM o.mrr
+        AND SUBSTR(o._drumlin_new, 2, 1) <> '1' THEN 'updated'
+      ELSE 'filled'
+    END AS _drumlin_effect
+  FROM (
+    SELECT
+      *,
+      ROW_NUMBER() OVER (PARTITION BY customer_id ORDER BY _drumlin_at) AS _drumlin_repeat
+    FROM analytics._drumlin_scd_20e92022_00000000_staged
+  ) AS s
+  LEFT JOIN (
+    SELECT *
+    FROM analytics._drumlin_scd_20e92022_00000000_touched
+    WHERE _drumlin_next IS NULL
+  ) AS o ON o.customer_id = s.customer_id
+  WHERE s._drumlin_repeat < 2
 ),
 versions AS (
-  -- A version has the values of its last point
+  -- The stored versions that keep their values, and those that take a staged row
+  SELECT
+    o.customer_id AS customer_id,
+    o.email AS email,
+    o.mrr AS mrr,
+    o._drumlin_start AS _drumlin_start,
+    CASE
+      WHEN o._drumlin_end < o._drumlin_next THEN o._drumlin_end
+      ELSE COALESCE(o._drumlin_next, o._drumlin_end, p._drumlin_at)
+    END AS _drumlin_end,
+    o._drumlin_kind AS _drumlin_kind,
+    o._drumlin_start AS _drumlin_origin,
+    CASE
+      WHEN o._drumlin_end IS NULL AND p._drumlin_effect = 'deleted' THEN 'deleted'
+    END AS _drumlin_outcome
+  FROM analytics._drumlin_scd_20e92022_00000000_touched AS o
+  LEFT JOIN placed AS p ON p.customer_id = o.customer_id AND p._drumlin_origin = o._drumlin_start
+  WHERE COALESCE(p._drumlin_effect, '') <> 'filled'
+  UNION ALL
   SELECT
     customer_id,
     email,
     mrr,
-    _drumlin_start,
-    _drumlin_end,
-    _drumlin_kind,
+    CASE WHEN _drumlin_effect = 'filled' THEN _drumlin_origin ELSE _drumlin_at END,
+    NULL,
+    'upsert',
     _drumlin_origin,
-    _drumlin_timely,
-    _drumlin_ended_by,
-    LAG(_drumlin_end) OVER (PARTITION BY customer_id ORDER BY _drumlin_position) AS _drumlin_last_end
-  FROM spans
-  WHERE (_drumlin_end IS NULL OR _drumlin_next_opens = 1)
-    AND _drumlin_kind NOT IN ('gap', 'delete')
+    _drumlin_effect
+  FROM placed
+  WHERE _drumlin_effect <> 'deleted'
 ),
 changes AS (
   -- Each version beside the stored row that it is, or follows
@@ -250,13 +257,7 @@ changes AS (
       WHEN v.mrr IS DISTINCT FROM o.mrr THEN 'amend'
       WHEN v._drumlin_end IS DISTINCT FROM o._drumlin_end THEN 'close'
     END AS _drumlin_action,
-    CASE
-      WHEN v._drumlin_timely = v._drumlin_start AND v._drumlin_last_end = v._drumlin_start
-        THEN 'updated'
-      WHEN v._drumlin_timely = v._drumlin_start THEN 'inserted'
-      WHEN v._drumlin_ended_by = 'delete' THEN 'deleted'
-      WHEN v._drumlin_kind = 'upsert' THEN 'filled'
-    END AS _drumlin_outcome,
+    v._drumlin_outcome AS _drumlin_outcome,
     CASE
       WHEN v._drumlin_start = o._drumlin_start AND (o.scd_hash IS NULL OR o.scd_effective_start IS NULL)
         THEN 1
@@ -268,7 +269,7 @@ changes AS (
 SELECT * FROM changes WHERE _drumlin_action IS NOT NULL
 SETTINGS join_use_nulls = 1, join_default_strictness = 'ALL', prefer_column_name_to_alias = 1,
   aggregate_functions_null_for_empty = 0, output_format_decimal_trailing_zeros = 0,
-  select_sequential_consistency = 1;
+  select_sequential_consistency = 1, count_distinct_implementation = 'uniqExact';
 
 RENAME TABLE
   analytics._drumlin_scd_20e92022_00000000_draft TO analytics._drumlin_scd_20e92022_00000000_changes;

@@ -10,6 +10,33 @@ DROP TABLE analytics._drumlin_scd_lock_dim_customer;
 CREATE TEMPORARY TABLE _drumlin_scd_clock AS
 SELECT CURRENT_TIMESTAMP AS effective_time;
 
+INSERT INTO analytics.dim_customer (
+  customer_id,
+  email,
+  mrr,
+  scd_hash,
+  scd_is_active,
+  scd_effective_start,
+  scd_effective_end
+)
+-- An empty table takes every row, which leaves nothing to compare
+SELECT *
+FROM (
+  SELECT
+    customer_id,
+    email,
+    mrr,
+    '1:2f52ca01:' || MD5(CONCAT(
+      COALESCE('"' || REPLACE(email, '"', '""') || '",', ','),
+      COALESCE('"' || RTRIM(RTRIM(CAST(mrr AS VARCHAR), '0'), '.') || '",', ',')
+    )) AS scd_hash,
+    TRUE AS scd_is_active,
+    (SELECT effective_time FROM _drumlin_scd_clock) AS scd_effective_start,
+    CAST(NULL AS TIMESTAMP WITH TIME ZONE) AS scd_effective_end
+  FROM (SELECT customer_id, email, mrr FROM _drumlin_scd_source) AS s
+) AS first_rows
+WHERE NOT EXISTS (SELECT 1 FROM analytics.dim_customer);
+
 CREATE TEMPORARY TABLE _drumlin_scd_staged AS
 -- What the source says that the current versions do not
 SELECT
@@ -120,100 +147,68 @@ SELECT
 FROM started;
 
 CREATE TEMPORARY TABLE _drumlin_scd_changes AS
--- Both on one line of time, cut into versions: those to write
-WITH latest AS (
-  -- The last time in the history of each key
-  SELECT
-    customer_id,
-    MAX(COALESCE(_drumlin_end, _drumlin_start)) AS _drumlin_latest
-  FROM _drumlin_scd_touched
-  GROUP BY customer_id
-),
-points AS (
-  -- Where stored versions begin and break off, and the staged rows
-  SELECT
-    customer_id,
-    email,
-    mrr,
-    _drumlin_kind,
-    _drumlin_start AS _drumlin_at,
-    _drumlin_new
-  FROM _drumlin_scd_touched
-  UNION ALL
-  SELECT
-    customer_id,
-    email,
-    mrr,
-    'gap' AS _drumlin_kind,
-    _drumlin_end AS _drumlin_at,
-    _drumlin_new
-  FROM _drumlin_scd_touched
-  WHERE _drumlin_end IS NOT NULL
-    AND (_drumlin_next IS NULL OR _drumlin_end < _drumlin_next)
-  UNION ALL
+-- The versions that those keys should have: those to write
+WITH placed AS (
+  -- A staged row ends the last version if a tracked column differs, unless that is new
   SELECT
     s.customer_id AS customer_id,
     s.email AS email,
     s.mrr AS mrr,
-    s._drumlin_operation AS _drumlin_kind,
     CASE
-      WHEN l._drumlin_latest IS NULL OR s._drumlin_at > l._drumlin_latest
-        THEN s._drumlin_at
-      ELSE l._drumlin_latest + INTERVAL '1 microsecond'
+      WHEN s._drumlin_at <= GREATEST(o._drumlin_start, COALESCE(o._drumlin_latest, o._drumlin_start))
+        THEN GREATEST(o._drumlin_start, COALESCE(o._drumlin_latest, o._drumlin_start)) + INTERVAL '1 microsecond'
+      ELSE s._drumlin_at
     END AS _drumlin_at,
-    '' AS _drumlin_new
-  FROM _drumlin_scd_staged AS s
-  LEFT JOIN latest AS l ON l.customer_id = s.customer_id
-),
-marked AS (
-  -- A staged row opens a version if a tracked column differs, unless that is new
-  SELECT
-    *,
-    ROW_NUMBER() OVER w AS _drumlin_position,
+    o._drumlin_start AS _drumlin_origin,
     CASE
-      WHEN _drumlin_kind IN ('version', 'tombstone', 'gap', 'delete') THEN 1
-      WHEN COALESCE(LAG(_drumlin_kind) OVER w, '') IN ('', 'tombstone', 'gap') THEN 1
-      WHEN email COLLATE C IS DISTINCT FROM LAG(email) OVER w COLLATE C
-        AND SUBSTR(LAG(_drumlin_new) OVER w, 1, 1) <> '1' THEN 1
-      WHEN mrr IS DISTINCT FROM LAG(mrr) OVER w
-        AND SUBSTR(LAG(_drumlin_new) OVER w, 2, 1) <> '1' THEN 1
-      ELSE 0
-    END AS _drumlin_opens
-  FROM points
-  WINDOW w AS (PARTITION BY customer_id ORDER BY _drumlin_at)
-),
-spans AS (
-  -- The version that each point belongs to
-  SELECT
-    *,
-    MAX(CASE WHEN _drumlin_opens = 1 THEN _drumlin_at END)
-      OVER (w ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS _drumlin_start,
-    LEAD(_drumlin_at) OVER w AS _drumlin_end,
-    MAX(CASE WHEN _drumlin_kind IN ('version', 'tombstone') THEN _drumlin_at END)
-      OVER (w ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS _drumlin_origin,
-    MAX(CASE WHEN _drumlin_opens = 1 AND _drumlin_kind = 'upsert' THEN _drumlin_at END)
-      OVER (w ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS _drumlin_timely,
-    LEAD(_drumlin_kind) OVER w AS _drumlin_ended_by,
-    LEAD(_drumlin_opens) OVER w AS _drumlin_next_opens
-  FROM marked
-  WINDOW w AS (PARTITION BY customer_id ORDER BY _drumlin_position)
+      WHEN s._drumlin_operation = 'delete' THEN 'deleted'
+      WHEN o.customer_id IS NULL OR o._drumlin_end IS NOT NULL THEN 'inserted'
+      WHEN s.email COLLATE C IS DISTINCT FROM o.email COLLATE C
+        AND SUBSTR(o._drumlin_new, 1, 1) <> '1' THEN 'updated'
+      WHEN s.mrr IS DISTINCT FROM o.mrr
+        AND SUBSTR(o._drumlin_new, 2, 1) <> '1' THEN 'updated'
+      ELSE 'filled'
+    END AS _drumlin_effect
+  FROM (
+    SELECT
+      *,
+      ROW_NUMBER() OVER (PARTITION BY customer_id ORDER BY _drumlin_at) AS _drumlin_repeat
+    FROM _drumlin_scd_staged
+  ) AS s
+  LEFT JOIN (SELECT * FROM _drumlin_scd_touched WHERE _drumlin_next IS NULL) AS o ON o.customer_id = s.customer_id
+  WHERE s._drumlin_repeat < 2
 ),
 versions AS (
-  -- A version has the values of its last point
+  -- The stored versions that keep their values, and those that take a staged row
+  SELECT
+    o.customer_id AS customer_id,
+    o.email AS email,
+    o.mrr AS mrr,
+    o._drumlin_start AS _drumlin_start,
+    CASE
+      WHEN o._drumlin_end < o._drumlin_next THEN o._drumlin_end
+      ELSE COALESCE(o._drumlin_next, o._drumlin_end, p._drumlin_at)
+    END AS _drumlin_end,
+    o._drumlin_kind AS _drumlin_kind,
+    o._drumlin_start AS _drumlin_origin,
+    CASE
+      WHEN o._drumlin_end IS NULL AND p._drumlin_effect = 'deleted' THEN 'deleted'
+    END AS _drumlin_outcome
+  FROM _drumlin_scd_touched AS o
+  LEFT JOIN placed AS p ON p.customer_id = o.customer_id AND p._drumlin_origin = o._drumlin_start
+  WHERE COALESCE(p._drumlin_effect, '') <> 'filled'
+  UNION ALL
   SELECT
     customer_id,
     email,
     mrr,
-    _drumlin_start,
-    _drumlin_end,
-    _drumlin_kind,
+    CASE WHEN _drumlin_effect = 'filled' THEN _drumlin_origin ELSE _drumlin_at END,
+    NULL,
+    'upsert',
     _drumlin_origin,
-    _drumlin_timely,
-    _drumlin_ended_by,
-    LAG(_drumlin_end) OVER (PARTITION BY customer_id ORDER BY _drumlin_position) AS _drumlin_last_end
-  FROM spans
-  WHERE (_drumlin_end IS NULL OR _drumlin_next_opens = 1)
-    AND _drumlin_kind NOT IN ('gap', 'delete')
+    _drumlin_effect
+  FROM placed
+  WHERE _drumlin_effect <> 'deleted'
 ),
 changes AS (
   -- Each version beside the stored row that it is, or follows
@@ -247,13 +242,7 @@ changes AS (
       WHEN v.mrr IS DISTINCT FROM o.mrr THEN 'amend'
       WHEN v._drumlin_end IS DISTINCT FROM o._drumlin_end THEN 'close'
     END AS _drumlin_action,
-    CASE
-      WHEN v._drumlin_timely = v._drumlin_start AND v._drumlin_last_end = v._drumlin_start
-        THEN 'updated'
-      WHEN v._drumlin_timely = v._drumlin_start THEN 'inserted'
-      WHEN v._drumlin_ended_by = 'delete' THEN 'deleted'
-      WHEN v._drumlin_kind = 'upsert' THEN 'filled'
-    END AS _drumlin_outcome,
+    v._drumlin_outcome AS _drumlin_outcome,
     CASE
       WHEN v._drumlin_start = o._drumlin_start AND (o.scd_hash IS NULL OR o.scd_effective_start IS NULL)
         THEN 1
@@ -265,8 +254,12 @@ changes AS (
 SELECT * FROM changes WHERE _drumlin_action IS NOT NULL;
 
 MERGE INTO analytics.dim_customer AS t
-USING _drumlin_scd_changes AS c
-ON t.customer_id = CASE WHEN c._drumlin_action IN ('close', 'amend') THEN c.customer_id END
+USING (
+  SELECT *
+  FROM _drumlin_scd_changes
+  WHERE _drumlin_action IN ('close', 'amend')
+) AS c
+ON t.customer_id = c.customer_id
   AND t.scd_effective_start IS NOT DISTINCT FROM c._drumlin_stored_start
 WHEN MATCHED AND c._drumlin_action = 'close'
   AND CASE
@@ -287,8 +280,9 @@ WHEN MATCHED AND c._drumlin_action = 'amend'
     scd_hash = c.scd_hash,
     scd_is_active = c.scd_is_active,
     scd_effective_start = c.scd_effective_start,
-    scd_effective_end = c.scd_effective_end
-WHEN NOT MATCHED AND c._drumlin_action IN ('insert', 'follow') THEN INSERT (
+    scd_effective_end = c.scd_effective_end;
+
+INSERT INTO analytics.dim_customer (
   customer_id,
   email,
   mrr,
@@ -296,15 +290,17 @@ WHEN NOT MATCHED AND c._drumlin_action IN ('insert', 'follow') THEN INSERT (
   scd_is_active,
   scd_effective_start,
   scd_effective_end
-) VALUES (
-  c.customer_id,
-  c.email,
-  c.mrr,
-  c.scd_hash,
-  c.scd_is_active,
-  c.scd_effective_start,
-  c.scd_effective_end
-);
+)
+SELECT
+  customer_id,
+  email,
+  mrr,
+  scd_hash,
+  scd_is_active,
+  scd_effective_start,
+  scd_effective_end
+FROM _drumlin_scd_changes
+WHERE _drumlin_action IN ('insert', 'follow');
 
 COMMIT;
 

@@ -14,6 +14,36 @@ SELECT MAX(loads) AS loads FROM ANALYTICS._DRUMLIN_SCD_TURNS WHERE target = 'DIM
 CREATE OR REPLACE TEMPORARY TABLE ANALYTICS._DRUMLIN_SCD_AB5B2EB9_00000000_CLOCK AS
 SELECT CAST(CONVERT_TIMEZONE('UTC', CURRENT_TIMESTAMP(6)) AS TIMESTAMP_TZ(9)) AS effective_time;
 
+INSERT INTO ANALYTICS.DIM_CUSTOMER (
+  CUSTOMER_ID,
+  EMAIL,
+  MRR,
+  SCD_HASH,
+  SCD_IS_ACTIVE,
+  SCD_EFFECTIVE_START,
+  SCD_EFFECTIVE_END
+)
+-- An empty table takes every row, which leaves nothing to compare
+SELECT *
+FROM (
+  SELECT
+    CUSTOMER_ID,
+    EMAIL,
+    MRR,
+    '1:2f52ca01:' || MD5(CONCAT(
+      COALESCE('"' || REPLACE(COLLATE(EMAIL, ''), '"', '""') || '",', ','),
+      COALESCE('"' || RTRIM(RTRIM(CAST(MRR AS VARCHAR), '0'), '.') || '",', ',')
+    )) AS SCD_HASH,
+    TRUE AS SCD_IS_ACTIVE,
+    (SELECT effective_time FROM ANALYTICS._DRUMLIN_SCD_AB5B2EB9_00000000_CLOCK) AS SCD_EFFECTIVE_START,
+    CAST(NULL AS TIMESTAMP_TZ(9)) AS SCD_EFFECTIVE_END
+  FROM (
+    SELECT CUSTOMER_ID, EMAIL, MRR
+    FROM ANALYTICS._DRUMLIN_SCD_AB5B2EB9_00000000_SOURCE
+  ) AS s
+) AS first_rows
+WHERE NOT EXISTS (SELECT 1 FROM ANALYTICS.DIM_CUSTOMER);
+
 CREATE OR REPLACE TEMPORARY TABLE ANALYTICS._DRUMLIN_SCD_AB5B2EB9_00000000_STAGED AS
 -- What the source says that the current versions do not
 SELECT
@@ -128,99 +158,72 @@ SELECT
 FROM started;
 
 CREATE OR REPLACE TEMPORARY TABLE ANALYTICS._DRUMLIN_SCD_AB5B2EB9_00000000_CHANGES AS
--- Both on one line of time, cut into versions: those to write
-WITH latest AS (
-  -- The last time in the history of each key
-  SELECT
-    CUSTOMER_ID,
-    MAX(COALESCE(_drumlin_end, _drumlin_start)) AS _drumlin_latest
-  FROM ANALYTICS._DRUMLIN_SCD_AB5B2EB9_00000000_TOUCHED
-  GROUP BY CUSTOMER_ID
-),
-points AS (
-  -- Where stored versions begin and break off, and the staged rows
-  SELECT
-    CUSTOMER_ID,
-    EMAIL,
-    MRR,
-    _drumlin_kind,
-    _drumlin_start AS _drumlin_at,
-    _drumlin_new
-  FROM ANALYTICS._DRUMLIN_SCD_AB5B2EB9_00000000_TOUCHED
-  UNION ALL
-  SELECT
-    CUSTOMER_ID,
-    EMAIL,
-    MRR,
-    'gap' AS _drumlin_kind,
-    _drumlin_end AS _drumlin_at,
-    _drumlin_new
-  FROM ANALYTICS._DRUMLIN_SCD_AB5B2EB9_00000000_TOUCHED
-  WHERE _drumlin_end IS NOT NULL
-    AND (_drumlin_next IS NULL OR _drumlin_end < _drumlin_next)
-  UNION ALL
+-- The versions that those keys should have: those to write
+WITH placed AS (
+  -- A staged row ends the last version if a tracked column differs, unless that is new
   SELECT
     s.CUSTOMER_ID AS CUSTOMER_ID,
     s.EMAIL AS EMAIL,
     s.MRR AS MRR,
-    s._drumlin_operation AS _drumlin_kind,
     CASE
-      WHEN l._drumlin_latest IS NULL OR s._drumlin_at > l._drumlin_latest
-        THEN s._drumlin_at
-      ELSE CAST(DATEADD(microsecond, 1, l._drumlin_latest) AS TIMESTAMP_TZ(9))
+      WHEN s._drumlin_at <= GREATEST(o._drumlin_start, COALESCE(o._drumlin_latest, o._drumlin_start))
+        THEN CAST(DATEADD(microsecond, 1, GREATEST(o._drumlin_start, COALESCE(o._drumlin_latest, o._drumlin_start))) AS TIMESTAMP_TZ(9))
+      ELSE s._drumlin_at
     END AS _drumlin_at,
-    '' AS _drumlin_new
-  FROM ANALYTICS._DRUMLIN_SCD_AB5B2EB9_00000000_STAGED AS s
-  LEFT JOIN latest AS l ON l.CUSTOMER_ID = s.CUSTOMER_ID
-),
-marked AS (
-  -- A staged row opens a version if a tracked column differs, unless that is new
-  SELECT
-    *,
-    ROW_NUMBER() OVER (PARTITION BY CUSTOMER_ID ORDER BY _drumlin_at) AS _drumlin_position,
+    o._drumlin_start AS _drumlin_origin,
     CASE
-      WHEN _drumlin_kind IN ('version', 'tombstone', 'gap', 'delete') THEN 1
-      WHEN COALESCE(LAG(_drumlin_kind) OVER (PARTITION BY CUSTOMER_ID ORDER BY _drumlin_at), '') IN ('', 'tombstone', 'gap')
-        THEN 1
-      WHEN COLLATE(EMAIL, '') IS DISTINCT FROM COLLATE(LAG(EMAIL) OVER (PARTITION BY CUSTOMER_ID ORDER BY _drumlin_at), '')
-        AND SUBSTR(LAG(_drumlin_new) OVER (PARTITION BY CUSTOMER_ID ORDER BY _drumlin_at), 1, 1) <> '1' THEN 1
-      WHEN MRR IS DISTINCT FROM LAG(MRR) OVER (PARTITION BY CUSTOMER_ID ORDER BY _drumlin_at)
-        AND SUBSTR(LAG(_drumlin_new) OVER (PARTITION BY CUSTOMER_ID ORDER BY _drumlin_at), 2, 1) <> '1' THEN 1
-      ELSE 0
-    END AS _drumlin_opens
-  FROM points
-),
-spans AS (
-  -- The version that each point belongs to
-  SELECT
-    *,
-    MAX(CASE WHEN _drumlin_opens = 1 THEN _drumlin_at END)
-      OVER (PARTITION BY CUSTOMER_ID ORDER BY _drumlin_position ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS _drumlin_start,
-    LEAD(_drumlin_at) OVER (PARTITION BY CUSTOMER_ID ORDER BY _drumlin_position) AS _drumlin_end,
-    MAX(CASE WHEN _drumlin_kind IN ('version', 'tombstone') THEN _drumlin_at END)
-      OVER (PARTITION BY CUSTOMER_ID ORDER BY _drumlin_position ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS _drumlin_origin,
-    MAX(CASE WHEN _drumlin_opens = 1 AND _drumlin_kind = 'upsert' THEN _drumlin_at END)
-      OVER (PARTITION BY CUSTOMER_ID ORDER BY _drumlin_position ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS _drumlin_timely,
-    LEAD(_drumlin_kind) OVER (PARTITION BY CUSTOMER_ID ORDER BY _drumlin_position) AS _drumlin_ended_by,
-    LEAD(_drumlin_opens) OVER (PARTITION BY CUSTOMER_ID ORDER BY _drumlin_position) AS _drumlin_next_opens
-  FROM marked
+      WHEN s._drumlin_operation = 'delete' THEN 'deleted'
+      WHEN o.CUSTOMER_ID IS NULL OR o._drumlin_end IS NOT NULL THEN 'inserted'
+      WHEN COLLATE(s.EMAIL, '') IS DISTINCT FROM COLLATE(o.EMAIL, '')
+        AND SUBSTR(o._drumlin_new, 1, 1) <> '1' THEN 'updated'
+      WHEN s.MRR IS DISTINCT FROM o.MRR
+        AND SUBSTR(o._drumlin_new, 2, 1) <> '1' THEN 'updated'
+      ELSE 'filled'
+    END AS _drumlin_effect
+  FROM (
+    SELECT
+      *,
+      ROW_NUMBER() OVER (PARTITION BY CUSTOMER_ID ORDER BY _drumlin_at) AS _drumlin_repeat
+    FROM ANALYTICS._DRUMLIN_SCD_AB5B2EB9_00000000_STAGED
+  ) AS s
+  LEFT JOIN (
+    SELECT *
+    FROM ANALYTICS._DRUMLIN_SCD_AB5B2EB9_00000000_TOUCHED
+    WHERE _drumlin_next IS NULL
+  ) AS o ON o.CUSTOMER_ID = s.CUSTOMER_ID
+  WHERE s._drumlin_repeat < 2
 ),
 versions AS (
-  -- A version has the values of its last point
+  -- The stored versions that keep their values, and those that take a staged row
+  SELECT
+    o.CUSTOMER_ID AS CUSTOMER_ID,
+    o.EMAIL AS EMAIL,
+    o.MRR AS MRR,
+    o._drumlin_start AS _drumlin_start,
+    CASE
+      WHEN o._drumlin_end < o._drumlin_next THEN o._drumlin_end
+      ELSE COALESCE(o._drumlin_next, o._drumlin_end, p._drumlin_at)
+    END AS _drumlin_end,
+    o._drumlin_kind AS _drumlin_kind,
+    o._drumlin_start AS _drumlin_origin,
+    CASE
+      WHEN o._drumlin_end IS NULL AND p._drumlin_effect = 'deleted' THEN 'deleted'
+    END AS _drumlin_outcome
+  FROM ANALYTICS._DRUMLIN_SCD_AB5B2EB9_00000000_TOUCHED AS o
+  LEFT JOIN placed AS p ON p.CUSTOMER_ID = o.CUSTOMER_ID AND p._drumlin_origin = o._drumlin_start
+  WHERE COALESCE(p._drumlin_effect, '') <> 'filled'
+  UNION ALL
   SELECT
     CUSTOMER_ID,
     EMAIL,
     MRR,
-    _drumlin_start,
-    _drumlin_end,
-    _drumlin_kind,
+    CASE WHEN _drumlin_effect = 'filled' THEN _drumlin_origin ELSE _drumlin_at END,
+    NULL,
+    'upsert',
     _drumlin_origin,
-    _drumlin_timely,
-    _drumlin_ended_by,
-    LAG(_drumlin_end) OVER (PARTITION BY CUSTOMER_ID ORDER BY _drumlin_position) AS _drumlin_last_end
-  FROM spans
-  WHERE (_drumlin_end IS NULL OR _drumlin_next_opens = 1)
-    AND _drumlin_kind NOT IN ('gap', 'delete')
+    _drumlin_effect
+  FROM placed
+  WHERE _drumlin_effect <> 'deleted'
 ),
 changes AS (
   -- Each version beside the stored row that it is, or follows
@@ -254,13 +257,7 @@ changes AS (
       WHEN v.MRR IS DISTINCT FROM o.MRR THEN 'amend'
       WHEN v._drumlin_end IS DISTINCT FROM o._drumlin_end THEN 'close'
     END AS _drumlin_action,
-    CASE
-      WHEN v._drumlin_timely = v._drumlin_start AND v._drumlin_last_end = v._drumlin_start
-        THEN 'updated'
-      WHEN v._drumlin_timely = v._drumlin_start THEN 'inserted'
-      WHEN v._drumlin_ended_by = 'delete' THEN 'deleted'
-      WHEN v._drumlin_kind = 'upsert' THEN 'filled'
-    END AS _drumlin_outcome,
+    v._drumlin_outcome AS _drumlin_outcome,
     CASE
       WHEN v._drumlin_start = o._drumlin_start AND (o.SCD_HASH IS NULL OR o.SCD_EFFECTIVE_START IS NULL)
         THEN 1
@@ -277,8 +274,12 @@ UPDATE ANALYTICS._DRUMLIN_SCD_TURNS SET loads = loads + 1
 WHERE target = 'DIM_CUSTOMER' AND loads = (SELECT loads FROM ANALYTICS._DRUMLIN_SCD_AB5B2EB9_00000000_TICKET);
 
 MERGE INTO ANALYTICS.DIM_CUSTOMER AS t
-USING ANALYTICS._DRUMLIN_SCD_AB5B2EB9_00000000_CHANGES AS c
-ON t.CUSTOMER_ID = CASE WHEN c._drumlin_action IN ('close', 'amend') THEN c.CUSTOMER_ID END
+USING (
+  SELECT *
+  FROM ANALYTICS._DRUMLIN_SCD_AB5B2EB9_00000000_CHANGES
+  WHERE _drumlin_action IN ('close', 'amend')
+) AS c
+ON t.CUSTOMER_ID = c.CUSTOMER_ID
   AND t.SCD_EFFECTIVE_START IS NOT DISTINCT FROM c._drumlin_stored_start
 WHEN MATCHED AND c._drumlin_action = 'close'
   AND CASE
@@ -299,8 +300,9 @@ WHEN MATCHED AND c._drumlin_action = 'amend'
     SCD_HASH = c.SCD_HASH,
     SCD_IS_ACTIVE = c.SCD_IS_ACTIVE,
     SCD_EFFECTIVE_START = c.SCD_EFFECTIVE_START,
-    SCD_EFFECTIVE_END = c.SCD_EFFECTIVE_END
-WHEN NOT MATCHED AND c._drumlin_action IN ('insert', 'follow') THEN INSERT (
+    SCD_EFFECTIVE_END = c.SCD_EFFECTIVE_END;
+
+INSERT INTO ANALYTICS.DIM_CUSTOMER (
   CUSTOMER_ID,
   EMAIL,
   MRR,
@@ -308,15 +310,17 @@ WHEN NOT MATCHED AND c._drumlin_action IN ('insert', 'follow') THEN INSERT (
   SCD_IS_ACTIVE,
   SCD_EFFECTIVE_START,
   SCD_EFFECTIVE_END
-) VALUES (
-  c.CUSTOMER_ID,
-  c.EMAIL,
-  c.MRR,
-  c.SCD_HASH,
-  c.SCD_IS_ACTIVE,
-  c.SCD_EFFECTIVE_START,
-  c.SCD_EFFECTIVE_END
-);
+)
+SELECT
+  CUSTOMER_ID,
+  EMAIL,
+  MRR,
+  SCD_HASH,
+  SCD_IS_ACTIVE,
+  SCD_EFFECTIVE_START,
+  SCD_EFFECTIVE_END
+FROM ANALYTICS._DRUMLIN_SCD_AB5B2EB9_00000000_CHANGES
+WHERE _drumlin_action IN ('insert', 'follow');
 
 COMMIT;
 
