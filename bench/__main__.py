@@ -10,7 +10,7 @@ import subprocess
 from collections.abc import Callable
 from pathlib import Path
 
-from bench import drift, ingest, planning, scd, service, shapes, sql, topics
+from bench import backfill, drift, ingest, planning, scd, service, shapes, sql, topics
 from bench.measure import HEADING, ROOT, SIZES, Bench
 
 JOBS: dict[str, Callable[[Bench], None]] = {
@@ -20,6 +20,7 @@ JOBS: dict[str, Callable[[Bench], None]] = {
     "service": service.job,
     "shapes": shapes.job,
     "scd": scd.job,
+    "backfill": backfill.job,
     "planning": planning.job,
     "tpcds": sql.tpcds,
     "statements": sql.growth,

@@ -21,7 +21,8 @@ from bench.measure import (
     write_files,
 )
 
-SELECT = f"SELECT * FROM {SCHEMA}.customers"
+CUSTOMERS = f"{SCHEMA}.customers"
+SELECT = f"SELECT * FROM {CUSTOMERS}"
 
 NUMBERS = {
     "duckdb": "range({rows}) AS numbers(n)",
@@ -42,9 +43,9 @@ COLUMNS = """
 
 
 def fill_source(client: Client, rows: int, round: int) -> None:
-    client.sql(f"DROP TABLE IF EXISTS {SCHEMA}.customers")
+    client.sql(f"DROP TABLE IF EXISTS {CUSTOMERS}")
     client.sql(
-        f"CREATE TABLE {SCHEMA}.customers{client.words['storage']} AS "
+        f"CREATE TABLE {CUSTOMERS}{client.words['storage']} AS "
         f"SELECT {COLUMNS.format(round=round)} FROM {NUMBERS[client.engine].format(rows=rows)}"
     )
     if client.engine == "postgres":
@@ -69,8 +70,7 @@ def write_projects(folder: Path, client: Client) -> None:
     write_files(folder / "dbt", projects.dbt(client) | {"snapshots/by_dbt.sql": snapshot})
     kind = "SCD_TYPE_2_BY_COLUMN (unique_key customer_id, columns *)"
     typed = ", ".join(
-        f"CAST({name} AS {type_}) AS {name}"
-        for name, type_ in client.columns(f"{SCHEMA}.customers").items()
+        f"CAST({name} AS {type_}) AS {name}" for name, type_ in client.columns(CUSTOMERS).items()
     )
     model = f"MODEL (name {SCHEMA}.by_sqlmesh, kind {kind});\n{SELECT.replace('*', typed)}"
     write_files(folder / "sqlmesh", projects.sqlmesh(client) | {"models/by_sqlmesh.sql": model})
@@ -94,7 +94,7 @@ def check(client: Client, tool: Tool, rows: int, round: int) -> None:
     current = client.sql(f"{totals} {SCHEMA}.{tool.table} WHERE {tool.end} IS NULL")
     [(closed,)] = client.sql(f"SELECT count({tool.end}) FROM {SCHEMA}.{tool.table}")
     require(
-        current == client.sql(f"{totals} {SCHEMA}.customers") and closed == rows // 100 * round,
+        current == client.sql(f"{totals} {CUSTOMERS}") and closed == rows // 100 * round,
         f"{tool.table} is wrong after round {round}: {current}, {closed} closed",
     )
 

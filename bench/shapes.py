@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from bench.ingest import OURS, ingest
-from bench.measure import Bench, Timing, report, require, run, warehouse
+from bench.measure import Bench, Timing, report, require, warehouse
 from bench.records import Records
 
 
@@ -42,20 +42,6 @@ def load_shape(
         return timing
 
 
-def convert(bench: Bench, engine: str, records: Records) -> Timing:
-    """Rehearses and carries out the change of a number column to text."""
-    with warehouse(engine) as (client, folder):
-        ingest(bench, client, folder, records.file())
-        (folder / "odd.jsonl").write_text('{"id": -1, "score": "high"}\n')
-        parked = run(bench.drumlin(client, "ingest", "odd.jsonl", "--table", OURS), folder)
-        plan = json.loads(parked.output)["waiting"][0]["id"]
-        run(bench.drumlin(client, "approve", plan), folder)
-        timing = run(bench.drumlin(client, "apply", plan), folder)
-        found = client.sql(f"SELECT count(*) FROM {OURS} WHERE score <> ''")
-        require(found == [(records.count + 1,)], "some values did not convert")
-        return timing
-
-
 def job(bench: Bench) -> None:
     largest = bench.choose(10_000, 500_000, 10_000_000)
     for engine in bench.engines:
@@ -71,6 +57,5 @@ def job(bench: Bench) -> None:
                 load_shape, bench, engine, count, sparse
             )
             works["records 50 levels deep"] = partial(load_shape, bench, engine, count, deep)
-            works["rows of a column converted"] = partial(convert, bench, engine, records)
             for name, work in works.items():
                 report(f"{count:,} {name}, on {engine}", bench.repeat(work))

@@ -7,6 +7,7 @@
 
 #include "base/interrupt.h"
 #include "base/text.h"
+#include "dialect/positions.h"
 #include "driver/statement.h"
 
 namespace drumlin::migrate {
@@ -28,6 +29,43 @@ std::string next_step_for(std::string_view code) {
   if (code == "migrate.old-column-in-use")
     return "move those values, and the writer that makes them";
   return "correct those rows; the query above counts them";
+}
+
+// Adds the statement to `ran`, and returns the rows that it changed if the engine says.
+std::optional<int64_t> run_observed(const Bench& bench, const std::string& sql,
+                                    std::vector<std::string>& ran) {
+  if (bench.observer) bench.observer(sql);
+  const std::optional<int64_t> changed = bench.warehouse.execute(sql);
+  ran.push_back(sql);
+  if (bench.observer) bench.observer("done");
+  return changed;
+}
+
+// Conditions that each select one stretch of the table's storage. None if its rows have no
+// positions.
+std::vector<std::string> stretches(Warehouse& warehouse, const TableName& table, int64_t slices) {
+  const std::optional<Table> live = warehouse.describe_table(table);
+  const std::string query = live ? count_positions(warehouse.dialect(), *live) : "";
+  const int64_t positions = query.empty() ? 0 : count(warehouse, query);
+  const int64_t width = (positions - 1) / slices + 1;
+  std::vector<std::string> conditions;
+  for (int64_t from = 0; from < positions; from += width) {
+    conditions.push_back(lies_between(warehouse.dialect(), from, from + width));
+  }
+  return conditions;
+}
+
+// Positions do not outlast an interruption, so the walk starts over. It finds nothing to write in
+// the part that is done, and does not pause there.
+void fill_stretches(const Bench& bench, const std::string& update,
+                    std::span<const std::string> conditions, std::vector<std::string>& ran) {
+  for (const std::string& condition : conditions) {
+    stop_if_interrupted();
+    if (run_observed(bench, fmt::format("{}\n  AND {}", update, condition), ran) != 0) {
+      std::this_thread::sleep_for(bench.policy.backfill.pause);
+    }
+  }
+  run_observed(bench, update, ran);  // For the rows that moved meanwhile.
 }
 
 }  // namespace
@@ -146,12 +184,7 @@ void Runner::perform(const Action& action) {
   }
 }
 
-void Runner::execute(const std::string& sql) {
-  if (bench_.observer) bench_.observer(sql);
-  bench_.warehouse.execute(sql);
-  statements.push_back(sql);
-  if (bench_.observer) bench_.observer("done");
-}
+void Runner::execute(const std::string& sql) { run_observed(bench_, sql, statements); }
 
 void Runner::check(const Action& action) {
   int64_t found = count(bench_.warehouse, limited(action.sql));
@@ -173,6 +206,10 @@ void Runner::backfill(const Action& action) {
   const int64_t slices =
       std::clamp<int64_t>((rows - 1) / std::max<int64_t>(limits.batch_rows, 1) + 1, 1, buckets);
   if (action.bucket.empty() || slices == 1) return execute(limited(action.sql));
+  // A slice of buckets has to read the whole table, so that is the second choice.
+  if (const auto conditions = stretches(bench_.warehouse, table_, slices); !conditions.empty()) {
+    return fill_stretches(bench_, action.sql, conditions, statements);
+  }
   const int width = static_cast<int>(buckets / slices);
   while (*bucket_ < buckets) {
     if (*bucket_ > 0) std::this_thread::sleep_for(limits.pause);

@@ -261,27 +261,6 @@ TEST_F(Governance, RowsThatVanishDuringARewriteRollItBack) {
   EXPECT_EQ(read("SELECT pg_typeof(id) FROM {t} LIMIT 1"), "bigint");
 }
 
-TEST_F(Governance, ABackfillGoesOnFromItsLastSlice) {
-  policy.backfill = {.batch_rows = 50, .pause = 1ms};
-  run("ANALYZE {t}");
-  approved(need("score BIGINT"));
-  std::vector<std::string> slices;
-  const auto note_slices = [&](std::string_view sql) {
-    if (!sql.contains("BETWEEN")) return;
-    slices.emplace_back(sql.substr(sql.find("BETWEEN")));
-    if (slices.size() == 3) throw Error("command.interrupted", "interrupted");
-  };
-  Process first = as();
-  first->observe(note_slices);
-  EXPECT_EQ(code_of([&] { first->reconcile(need("score BIGINT")); }), "command.interrupted");
-  Process second = as();
-  second->observe(note_slices);
-  EXPECT_THAT(second->recover(), ElementsAre(Field(&state::StoredPlan::status, Status::applied)));
-  EXPECT_THAT(slices, ElementsAre("BETWEEN 0 AND 24", "BETWEEN 25 AND 49", "BETWEEN 50 AND 74",
-                                  "BETWEEN 50 AND 74", "BETWEEN 75 AND 99"));
-  EXPECT_EQ(read("SELECT sum(score) FROM {t}"), "20100");
-}
-
 TEST_F(Governance, ALaterRunRemovesTheCopyOfOneThatDied) {
   {
     Process process = as();
