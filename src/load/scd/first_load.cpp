@@ -13,7 +13,7 @@ bool allows_first_load(const Layout& layout) {
   const bool whole =
       layout.dialect->traits().transactions || layout.table.storage.partition_key.empty();
   // With @updated_at a key may have several rows.
-  if (!whole || layout.updated_at || layout.table.rows.value_or(0) > 0) return false;
+  if (!whole || layout.updated_at) return false;
   // Other tools' ways to mark a version, and the journal that dates need, come from the comparison.
   const auto& audit = layout.audit;
   return !audit || (audit->is_active.type.kind == TypeKind::boolean && audit->end.nullable &&

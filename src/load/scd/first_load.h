@@ -15,7 +15,8 @@ struct FirstLoad {
   std::string insert;
 };
 
-/// Whether the table may be empty, and one INSERT could then do all that a comparison would.
+/// Whether one INSERT could do all that a comparison would, if the table were empty. Its count of
+/// rows plays no part, so that a script is the same offline.
 bool allows_first_load(const Layout& layout);
 
 /// `now` is the load's time in the type of a start, for a table of versions.
