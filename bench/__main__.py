@@ -10,7 +10,7 @@ import subprocess
 from collections.abc import Callable
 from pathlib import Path
 
-from bench import backfill, drift, ingest, planning, scd, service, shapes, sql, topics
+from bench import backfill, drift, ingest, planning, registry, scd, service, shapes, sql, topics
 from bench.measure import HEADING, ROOT, SIZES, Bench
 
 JOBS: dict[str, Callable[[Bench], None]] = {
@@ -18,6 +18,7 @@ JOBS: dict[str, Callable[[Bench], None]] = {
     "drift": drift.job,
     "kafka": topics.job,
     "service": service.job,
+    "registry": registry.job,
     "shapes": shapes.job,
     "scd": scd.job,
     "backfill": backfill.job,

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
+from pathlib import Path
 
 from harness.clients import Client
 from harness.program import Drumlin
@@ -18,7 +19,8 @@ SENDERS = 16
 
 
 @contextmanager
-def service(bench: Bench, client: Client, drumlin: Drumlin) -> Iterator[Service]:
+def service(bench: Bench, client: Client, folder: Path) -> Iterator[Service]:
+    drumlin = Drumlin(folder)
     drumlin.options = ["--env", "dev", "--warehouse", client.url]
     drumlin.write("drumlin.toml", f'[feed.leads]\nhttp = true\ntable = "{OURS}"')
     path = f"{bench.program.parent}:{os.environ['PATH']}"
@@ -30,7 +32,7 @@ def new_fields(bench: Bench, engine: str) -> None:
     """An answer means that the column was rehearsed and added, and the row stored."""
     stored, fields = bench.choose(1_000, 100_000, 1_000_000), bench.choose(10, 100, 100)
     with warehouse(engine) as (client, folder):
-        with service(bench, client, Drumlin(folder)) as running:
+        with service(bench, client, folder) as running:
             for first in range(0, stored, 100_000):
                 rows = range(first, min(stored, first + 100_000))
                 running.json("POST", RECORDS, [{"id": n, "name": f"n{n}"} for n in rows])
@@ -44,9 +46,9 @@ def new_fields(bench: Bench, engine: str) -> None:
 
 
 def webhooks(bench: Bench, engine: str) -> None:
-    count = bench.choose(100, 2_000, 20_000)
+    count = bench.choose(100, 1_000, 20_000)
     with warehouse(engine) as (client, folder):
-        with service(bench, client, Drumlin(folder)) as running:
+        with service(bench, client, folder) as running:
             post = partial(running.json, "POST", RECORDS)
             with ThreadPoolExecutor(SENDERS) as pool:
                 timing = timed(lambda: list(pool.map(post, ({"id": n} for n in range(count)))))
