@@ -46,6 +46,19 @@ def test_what_was_acknowledged_outlives_a_kill(feed):
     assert len(feed.drumlin.json("dead-letters", "list")["dead_letters"]) == 1
 
 
+@pytest.mark.engines("postgres", "clickhouse")
+def test_a_schema_that_is_made_anew_between_bodies_gets_the_feeds_tables_again(feed, warehouse):
+    declare(feed)
+    with serving(feed.drumlin) as service:
+        for id in (1, 2):
+            service.json("POST", RECORDS, {"id": id})
+        warehouse.drop_schema(warehouse.schema)
+        warehouse.create_schema(warehouse.schema)
+        service.json("POST", RECORDS, {"id": 3})
+    feed.assert_holds([{"id": 3}])
+    assert warehouse.sql(f"SELECT count(*) FROM {warehouse.schema}._drumlin_feeds") == [(1,)]
+
+
 @pytest.mark.engines("postgres")
 def test_bodies_that_cannot_be_taken_store_nothing(feed):
     files = "[feed.drop]\nfiles = ['drop/*']\ntable = 'unused'"

@@ -115,7 +115,11 @@ void FeedTable::open(bool adopt) {
                 "load into the table that it reads");
   }
   Warehouse& warehouse = session_.warehouse();
-  log_.emplace(warehouse, name_);
+  if (log_) {
+    log_->read_again();
+  } else {
+    log_.emplace(warehouse, name_);
+  }
   if (!offsets_) offsets_.emplace(warehouse, name_);
   offsets_settled_ = false;
   const std::string& writer = log_->state();

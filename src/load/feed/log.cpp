@@ -55,13 +55,28 @@ FeedLog::FeedLog(Warehouse& warehouse, TableName table)
       dialect_(warehouse.dialect()),
       table_(std::move(table)),
       ours_(entries_of(dialect_, table_)) {
+  read_again();
+}
+
+void FeedLog::read_again() {
+  state_.clear();
+  // The catalogue takes longer than a small batch, so it is asked only if the tables may be gone.
+  try {
+    if (exists_) return read_state();
+  } catch (const Error& error) {
+    if (error.code() != "warehouse.statement-failed") throw;
+  }
   const std::array names{feeds_of(dialect_, table_), batches_of(dialect_, table_)};
-  const std::vector<std::optional<Table>> found = warehouse.describe(names);
+  const std::vector<std::optional<Table>> found = warehouse_.describe(names);
   exists_ = found[0] && found[1];
-  if (!exists_) return;
+  if (exists_) read_state();
+}
+
+void FeedLog::read_state() {
   if (!dialect_.traits().transactions) await_orphans();
-  for (const Row& row : warehouse.query(fmt::format(
-           "SELECT state_id, format_version FROM {} WHERE {}", dialect_.quote(names[0]), ours_))) {
+  for (const Row& row :
+       warehouse_.query(fmt::format("SELECT state_id, format_version FROM {} WHERE {}",
+                                    dialect_.quote(feeds_of(dialect_, table_)), ours_))) {
     if (std::stoi(*row[1]) > format_version) {
       throw Error("feed.newer-format",
                   fmt::format("a later release of Drumlin has fed {}", to_string(table_)),

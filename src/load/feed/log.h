@@ -64,6 +64,9 @@ class FeedLog {
   /// Throws feed.newer-format.
   FeedLog(Warehouse& warehouse, TableName table);
 
+  /// For a caller that has taken the lease anew. It throws as the constructor does.
+  void read_again();
+
   /// The id of the state that the feed writes with. Empty if no feed has written.
   const std::string& state() const { return state_; }
   /// Records that id, making the log's tables if need be. Call it before anything is written.
@@ -78,6 +81,7 @@ class FeedLog {
   void join(const Position& whole);
 
  private:
+  void read_state();
   void await_orphans();
 
   Warehouse& warehouse_;
