@@ -52,12 +52,13 @@ KeyTable::KeyTable(Warehouse& warehouse, const TableName& target)
 bool KeyTable::exists() const { return warehouse_.describe_table(table_.name).has_value(); }
 
 void KeyTable::create() {
-  if (exists()) return;
-  const std::string create = dialect_.ddl().create_table(table_);
+  std::string create = dialect_.ddl().create_table(table_);
+  // Each batch asks, and this is much quicker than the catalogue.
   if (dialect_.engine() != Engine::postgres) {
-    warehouse_.execute(create);
+    warehouse_.execute(create.insert(std::string_view("CREATE TABLE").size(), " IF NOT EXISTS"));
     return;
   }
+  if (exists()) return;
   // The other engines find rows without an index. Unlike a B-tree, this takes keys of any length.
   warehouse_.transact([&] {
     warehouse_.execute(create);
@@ -73,7 +74,7 @@ std::string KeyTable::position_is(std::string_view comparison, const std::string
 
 std::vector<KeyRow> KeyTable::find(std::span<const KeyRow> wanted) {
   Batch batch = batch_of(table_, wanted);
-  Stage stage(warehouse_, table_, batch, 0);
+  Stage stage(warehouse_, table_, batch, 0, Stage::unseen_by_mutations);
   const std::array key{table_.columns.front().name};
   const std::string select = fmt::format(
       "SELECT t.record_key, t.source_position, t.is_present, t.detail FROM {} "
@@ -131,7 +132,7 @@ std::vector<std::string> KeyTable::update_statements() const {
   const std::string table = dialect_.quote(table_.name);
   const std::string stage = dialect_.quote(stage_name());
   std::vector<std::string> statements;
-  if (table_.storage.engine.empty()) {
+  if (!replaces_rows()) {
     statements.push_back(fmt::format(
         "DELETE FROM {} WHERE record_key IN (SELECT record_key FROM {})", table, stage));
   }
@@ -140,9 +141,17 @@ std::vector<std::string> KeyTable::update_statements() const {
   return statements;
 }
 
-KeyUpdate::KeyUpdate(Warehouse& warehouse, const TableName& target, std::span<const KeyRow> rows)
-    : keys_(warehouse, target), batch_(batch_of(keys_.table(), rows)) {
-  if (!rows.empty()) stage_.emplace(warehouse, keys_.table(), batch_, 0);
+KeyUpdate::KeyUpdate(Warehouse& warehouse, const TableName& target, std::span<const KeyRow> rows,
+                     Staging staging)
+    : warehouse_(warehouse), keys_(warehouse, target), batch_(batch_of(keys_.table(), rows)) {
+  batch_.set_label(stage_word(target));
+  if (!rows.empty() && (staging == Staging::always || !keys_.replaces_rows()))
+    stage_.emplace(warehouse, keys_.table(), batch_, 0);
+}
+
+void KeyUpdate::apply() {
+  if (!stage_) return warehouse_.insert(keys_.table().name, batch_);
+  for (const std::string& statement : statements()) warehouse_.execute(statement);
 }
 
 void KeyUpdate::fill() {

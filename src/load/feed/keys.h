@@ -32,6 +32,8 @@ class KeyTable {
   KeyTable(Warehouse& warehouse, const TableName& target);
 
   const Table& table() const { return table_; }
+  /// Whether a row that is inserted takes the place of the one with its key.
+  bool replaces_rows() const { return !table_.storage.engine.empty(); }
   bool exists() const;
   /// Does nothing if it exists. Call it outside a transaction, before the methods below.
   void create();
@@ -63,14 +65,21 @@ class KeyTable {
 /// Rows for a KeyTable, which are staged and then written with the batch that they belong to.
 class KeyUpdate {
  public:
+  /// A stage lets a later run finish the update, with statements().
+  enum class Staging { always, if_needed };
+
   /// With no rows it does nothing.
-  KeyUpdate(Warehouse& warehouse, const TableName& target, std::span<const KeyRow> rows);
+  KeyUpdate(Warehouse& warehouse, const TableName& target, std::span<const KeyRow> rows,
+            Staging staging = Staging::always);
 
   void fill();
+  void apply();
+  /// What apply() runs, if the rows are staged.
   std::vector<std::string> statements() const;
   std::vector<std::string> removal() const;
 
  private:
+  Warehouse& warehouse_;
   KeyTable keys_;
   Batch batch_;
   std::optional<Stage> stage_;

@@ -35,8 +35,11 @@ void remove_located(Warehouse& warehouse, const Table& table, const std::string&
   for (int round = 0; round < most_rounds; ++round) {
     std::vector<std::string> places;
     for (const Row& row : warehouse.query(by_part)) {
+      // As text, the list is one node of the statement, which is analysed again for each part.
       places.push_back(
-          fmt::format("(_part = {} AND _part_offset IN ({}))", dialect.literal(*row[0]), *row[1]));
+          fmt::format("(_part = {} AND bitmapContains(bitmapBuild(CAST('[{}]' AS Array(UInt64))), "
+                      "_part_offset))",
+                      dialect.literal(*row[0]), *row[1]));
     }
     if (places.empty()) return;
     warehouse.execute(fmt::format("DELETE FROM {} WHERE {}", dialect.quote(table.name),

@@ -31,6 +31,15 @@ bool replaces_by_key(const Storage& storage, std::span<const std::string> key) {
          std::ranges::all_of(storage.partition_key, in_key);
 }
 
+bool needs_defaults(const Table& table, const Batch& batch) {
+  return std::ranges::any_of(table.columns, [&](const Column& column) {
+    if (column.expression.empty() && column.generation != Generation::identity) return false;
+    const auto cells = std::ranges::find(batch.columns(), column.name, &BatchColumn::name);
+    if (cells == batch.columns().end()) return false;
+    return column.nullable ? cells->sent_count() < batch.rows() : cells->null_count() > 0;
+  });
+}
+
 std::string stage_word(const TableName& table) {
   return "_drumlin_stage_" + digest(to_string(table)).substr(0, 12);
 }
@@ -86,7 +95,8 @@ Stage::Stage(Warehouse& warehouse, const Table& table, Batch& batch, int slot,
       dialect_(warehouse.dialect()),
       table_(table),
       batch_(batch),
-      name_(work_table(dialect_, table.name, fmt::format("{}{}", purpose, slot))) {
+      name_(work_table(dialect_, table.name, fmt::format("{}{}", purpose, slot))),
+      seen_by_mutations_(by_mutation(dialect_) && purpose != unseen_by_mutations) {
   lookup_ = sibling(name_, name_.name + "_lookup");
   from_stage_ = [this](const std::string& column) { return "s." + dialect_.quote(column); };
 
@@ -111,7 +121,7 @@ Stage::Stage(Warehouse& warehouse, const Table& table, Batch& batch, int slot,
 
 std::vector<std::string> Stage::removal() const {
   const Ddl& ddl = dialect_.ddl();
-  if (!by_mutation(dialect_)) return {ddl.drop_table(name_)};
+  if (!seen_by_mutations_) return {ddl.drop_table(name_)};
   // A mutation outlives its client, and one whose lookup table is gone would block the table.
   return {fmt::format("KILL MUTATION WHERE database = {} AND table = {} AND NOT is_done "
                       "AND position(command, {}) > 0 SYNC",
@@ -209,6 +219,19 @@ std::string Stage::laid_over(const Column& column, const std::string& stored) co
   return staged ? updated_value(column, stored, from_stage_) : stored;
 }
 
+std::vector<size_t> Stage::stored_rows(std::span<const std::string> key) {
+  std::vector<size_t> rows = numbers_from(joined_on(key));
+  std::ranges::sort(rows);
+  return rows;
+}
+
+std::vector<size_t> Stage::numbers_from(const std::string& source) {
+  std::vector<size_t> rows;
+  for (const Row& row : warehouse_.query(fmt::format("SELECT {} FROM {}", row_number(), source)))
+    rows.push_back(std::stoul(*row[0]));
+  return rows;
+}
+
 std::map<size_t, std::string> Stage::stored_extras(std::span<const std::string> key,
                                                    const Column& extra, std::string_view only) {
   const std::string text = extra_as_text(extra, "t." + dialect_.quote(extra.name));
@@ -267,13 +290,8 @@ std::vector<size_t> Stage::incomplete_rows(std::span<const std::string> key,
                                            std::span<const std::string> required) {
   const std::string complete = is_complete(required);
   if (complete.empty()) return {};
-  std::vector<size_t> rows;
-  for (const Row& row :
-       warehouse_.query(fmt::format("SELECT {} FROM {} AS s WHERE {} AND NOT ({})", row_number(),
-                                    dialect_.quote(name_), is_new(key), complete))) {
-    rows.push_back(std::stoul(*row[0]));
-  }
-  return rows;
+  return numbers_from(
+      fmt::format("{} AS s WHERE {} AND NOT ({})", dialect_.quote(name_), is_new(key), complete));
 }
 
 void Stage::insert_new(std::span<const std::string> key, std::span<const std::string> required) {

@@ -19,6 +19,9 @@ std::string stage_word(const TableName& table);
 /// SQL for what a column gets when a writer leaves it out.
 std::string default_of(const Dialect& dialect, const Column& column);
 
+/// Whether the batch must be staged to be added: no bulk path gives a default to some rows only.
+bool needs_defaults(const Table& table, const Batch& batch);
+
 /// Whether an update may set the column. Not so in ClickHouse's sorting and partition keys.
 bool can_update(const Dialect& dialect, const Table& table, const Column& column);
 
@@ -44,6 +47,9 @@ class Stage {
     std::string stored;
     std::string staged;
   };
+
+  /// The purpose of a stage that no mutation will name, which is quicker to make and remove.
+  static constexpr std::string_view unseen_by_mutations = "read";
 
   /// Readies the batch. It must outlive the stage, as must the table. Writers that work on one
   /// table at the same time need different slots, and one writer's stages different purposes.
@@ -73,6 +79,8 @@ class Stage {
   /// What a column is once the staged row is laid over a row that has `stored` in it.
   std::string laid_over(const Column& column, const std::string& stored) const;
 
+  /// The batch's rows whose keys the table has, in order, and each as often as it has that.
+  std::vector<size_t> stored_rows(std::span<const std::string> key);
   /// What the stored rows with these keys have in `_extra`, by the batch's row. `only` is a
   /// predicate on the stored row.
   std::map<size_t, std::string> stored_extras(std::span<const std::string> key, const Column& extra,
@@ -97,6 +105,7 @@ class Stage {
   std::string new_value(const Column& column, const Reader& read) const;
   std::string updated_value(const Column& column, const std::string& stored,
                             const Reader& read) const;
+  std::vector<size_t> numbers_from(const std::string& source);
   std::string same_keys(std::span<const std::string> key) const;
   std::string is_new(std::span<const std::string> key) const;
   std::string is_complete(std::span<const std::string> required) const;
@@ -109,6 +118,7 @@ class Stage {
   const Table& table_;
   Batch& batch_;
   TableName name_;
+  bool seen_by_mutations_;
   /// ClickHouse's updates look the staged rows up in this.
   TableName lookup_;
   /// The columns that only some rows sent, each with its place in a row's mask, from 1.

@@ -34,6 +34,11 @@ struct Write {
   std::optional<Checkpoint> position;
   /// Differs between the writers that work on the table at one time.
   int slot = 0;
+
+  /// Records the position, if there is one, as stored with so many rows.
+  void record(Warehouse& warehouse, size_t rows) const {
+    if (position) position->record(warehouse, static_cast<int64_t>(rows), BatchStatus::stored);
+  }
 };
 
 /// Whether the table ends up the same in whatever order batches are appended to it.
