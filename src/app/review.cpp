@@ -2,7 +2,7 @@
 
 #include "app/feed/ingest.h"
 #include "app/feed/unfolded_view.h"
-#include "migrate/proposals.h"
+#include "app/window_wait.h"
 
 namespace drumlin::app {
 
@@ -24,18 +24,7 @@ migrate::Rollback roll_back(Session& session, std::string_view plan_id, bool dry
 
 StatusReport status(Session& session) {
   std::vector<state::StoredPlan> plans = session.store().open_plans();
-  for (state::StoredPlan& stored : plans) {
-    if (stored.status != state::Status::pending && stored.status != state::Status::approved)
-      continue;
-    if (auto wait = migrate::wait_for_window(stored, session.policy(), session.store().now())) {
-      stored.problem = std::move(wait);
-    } else if (stored.plan.verdict.decision == plan::Decision::review && !stored.problem) {
-      state::StoredPlan approved = stored;
-      approved.status = state::Status::approved;
-      stored.problem = migrate::wait_for_window(approved, session.policy(), session.store().now());
-      if (stored.problem) stored.problem->next_step = "approve it at any time, and run again then";
-    }
-  }
+  note_window_waits(session, plans);
   return {session.environment().name, std::move(plans), state::count_dead_letters(session.store()),
           figures(session)};
 }

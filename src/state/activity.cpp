@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <map>
 #include <utility>
 
 #include "state/documents.h"
@@ -39,6 +40,38 @@ constexpr std::string_view indexed_ledger =
 
 int64_t number(const Value& text) { return std::stoll(*text); }
 
+void index_entries(Store& store, const std::vector<Entry>& entries) {
+  std::map<std::string, TableActivity> tables;
+  std::map<std::string, ClassCounts> days;
+  for (const Entry& entry : entries) {
+    const std::string table = to_string(entry.table);
+    const bool routine = entry.event == "loaded" || entry.event == "rehearsed";
+    run_in(store, "INSERT INTO drumlin_activity VALUES ($1, $2, $3, $4, $5)",
+           {std::to_string(entry.number), table, entry.plan_id, routine ? "1" : "0"});
+    if (is_drumlins(entry.table.name)) continue;
+    TableActivity& activity = tables[table];
+    if (!routine) activity.last_entry = entry.number;
+    if (entry.event != "applied") continue;
+    activity.changes += std::ssize(entry.changes);
+    count_by_class(entry.changes, days[day_of(entry.at)]);
+  }
+  for (const auto& [table, activity] : tables) {
+    run_in(store, R"(INSERT INTO drumlin_activity_tables AS t VALUES ($1, $2, $3, $4)
+ON CONFLICT (environment, table_name) DO UPDATE SET changes = t.changes + excluded.changes,
+  last_entry = CASE excluded.last_entry WHEN 0 THEN t.last_entry ELSE excluded.last_entry END)",
+           {table, std::to_string(activity.changes), std::to_string(activity.last_entry)});
+  }
+  for (const auto& [day, counts] : days) {
+    Values values{day};
+    for (const int64_t count : counts) values.emplace_back(std::to_string(count));
+    run_in(store, R"(INSERT INTO drumlin_activity_days AS d VALUES ($1, $2, $3, $4, $5, $6)
+ON CONFLICT (environment, day) DO UPDATE SET
+  additive = d.additive + excluded.additive, widening = d.widening + excluded.widening,
+  breaking = d.breaking + excluded.breaking, complex = d.complex + excluded.complex)",
+           std::move(values));
+  }
+}
+
 }  // namespace
 
 void count_by_class(const std::vector<plan::Change>& changes, ClassCounts& counts) {
@@ -60,9 +93,7 @@ Activity::Activity(Store& store) : store_(store) {
     return standing.entries_after(number(last.at(0).at(0)), limit);
   };
   while (!unindexed(1).empty()) {
-    store.connection().transact([&] {
-      for (const Entry& entry : unindexed(entries_at_once)) index(entry);
-    });
+    store.connection().transact([&] { index_entries(store, unindexed(entries_at_once)); });
   }
 }
 
@@ -70,30 +101,6 @@ std::vector<Entry> Activity::select_entries(std::string_view rest, Values parame
   return entries_of(run_in(store_,
                            fmt::format("SELECT l.document, l.number, l.recorded_at FROM {}", rest),
                            std::move(parameters)));
-}
-
-void Activity::index(const Entry& entry) {
-  const std::string table = to_string(entry.table);
-  const bool routine = entry.event == "loaded" || entry.event == "rehearsed";
-  const bool applied = entry.event == "applied";
-  run_in(store_, "INSERT INTO drumlin_activity VALUES ($1, $2, $3, $4, $5)",
-         {std::to_string(entry.number), table, entry.plan_id, routine ? "1" : "0"});
-  if (is_drumlins(entry.table.name)) return;
-  run_in(store_, R"(INSERT INTO drumlin_activity_tables AS t VALUES ($1, $2, $3, $4)
-ON CONFLICT (environment, table_name) DO UPDATE SET changes = t.changes + excluded.changes,
-  last_entry = CASE excluded.last_entry WHEN 0 THEN t.last_entry ELSE excluded.last_entry END)",
-         {table, std::to_string(applied ? entry.changes.size() : 0),
-          std::to_string(routine ? 0 : entry.number)});
-  if (!applied) return;
-  ClassCounts counts{};
-  count_by_class(entry.changes, counts);
-  Values values{day_of(entry.at)};
-  for (const int64_t count : counts) values.emplace_back(std::to_string(count));
-  run_in(store_, R"(INSERT INTO drumlin_activity_days AS d VALUES ($1, $2, $3, $4, $5, $6)
-ON CONFLICT (environment, day) DO UPDATE SET
-  additive = d.additive + excluded.additive, widening = d.widening + excluded.widening,
-  breaking = d.breaking + excluded.breaking, complex = d.complex + excluded.complex)",
-         std::move(values));
 }
 
 std::vector<AppliedOnDay> Activity::applied_since(const std::string& day) {
@@ -148,6 +155,17 @@ std::optional<Entry> Activity::entry(int64_t number) {
   std::vector<Entry> found = select_entries(
       "drumlin_ledger l WHERE environment = $1 AND number = $2", {std::to_string(number)});
   return found.empty() ? std::nullopt : std::optional(std::move(found.front()));
+}
+
+std::vector<StoredPlan> Activity::open_plans(const std::string& table) {
+  std::vector<StoredPlan> plans;
+  for (const Values& row :
+       run_in(store_, "SELECT DISTINCT table_name FROM drumlin_plans WHERE environment = $1")) {
+    const auto name = decode<TableName>(*row[0]);
+    if (to_string(name) == table) plans.append_range(store_.current_plans(name));
+  }
+  std::erase_if(plans, [](const StoredPlan& stored) { return stored.status == Status::applied; });
+  return plans;
 }
 
 std::vector<std::string> Activity::subjects(const std::string& table) {

@@ -60,14 +60,15 @@ class Activity {
   std::vector<Entry> entries_of_plan(const std::string& plan_id);
   std::optional<Entry> entry(int64_t number);
 
+  /// As Store::open_plans(), but only the table's.
+  std::vector<StoredPlan> open_plans(const std::string& table);
+
   /// The registry's subjects that have versions for the table.
   std::vector<std::string> subjects(const std::string& table);
 
  private:
   std::vector<Entry> select_entries(std::string_view rest, Values parameters);
   std::vector<TableActivity> select_tables(std::string_view rest, Values parameters);
-
-  void index(const Entry& entry);
 
   Store& store_;
 };

@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "app/feed/feeds.h"
-#include "app/review.h"
+#include "app/window_wait.h"
 
 namespace drumlin::app {
 namespace {
@@ -22,9 +22,9 @@ std::string searchable(const plan::Plan& plan) {
   return text;
 }
 
-auto urgency(const StoredPlan& stored) {
-  return std::tuple(stored.status == Status::failed || stored.status == Status::undoing,
-                    stored.plan.request.impact.size(), riskiest_class(stored.plan));
+auto urgency(const StoredPlan* stored) {
+  return std::tuple(stored->status == Status::failed || stored->status == Status::undoing,
+                    stored->plan.request.impact.size(), riskiest_class(stored->plan));
 }
 
 void keep_those_of_feed(Session& session, const std::string& name, std::vector<StoredPlan>& plans) {
@@ -55,19 +55,21 @@ plan::ChangeClass riskiest_class(const plan::Plan& plan) {
 
 Queue queue(Session& session, Lane lane, const PageRequest& page,
             const std::optional<std::string>& feed) {
-  std::vector<StoredPlan> open = status(session).plans;
+  std::vector<StoredPlan> open = session.store().open_plans();
   if (feed) keep_those_of_feed(session, *feed, open);
   Queue queue;
+  std::vector<StoredPlan*> found;
   for (StoredPlan& stored : open) {
     const Lane its = lane_of(stored);
     ++queue.sizes.at(static_cast<size_t>(its));
     if (its == Lane::review && !stored.plan.request.impact.empty()) ++queue.with_impact;
-    if (its == lane && page.matches(searchable(stored.plan)))
-      queue.plans.push_back(std::move(stored));
+    if (its == lane && page.matches(searchable(stored.plan))) found.push_back(&stored);
   }
-  queue.total = std::ssize(queue.plans);
-  std::ranges::stable_sort(queue.plans, std::greater(), urgency);
-  page.cut(queue.plans);
+  queue.total = std::ssize(found);
+  std::ranges::stable_sort(found, std::greater(), urgency);
+  page.cut(found);
+  for (StoredPlan* stored : found) queue.plans.push_back(std::move(*stored));
+  note_window_waits(session, queue.plans);
   return queue;
 }
 

@@ -9,7 +9,7 @@
 
 #include "app/overview/plan_review.h"
 #include "app/overview/queue.h"
-#include "app/review.h"
+#include "app/window_wait.h"
 
 namespace drumlin::app {
 namespace {
@@ -83,9 +83,8 @@ Timeline timeline(Session& session, state::EntryFilter filter) {
 TableDetail table_detail(Session& session, const std::string& table) {
   state::Activity activity(session.store());
   const std::optional<state::TableActivity> known = activity.table(table);
-  TableDetail detail{known.value_or({table}), status(session).plans, activity.subjects(table)};
-  std::erase_if(detail.open,
-                [&](const state::StoredPlan& it) { return to_string(it.plan.table) != table; });
+  TableDetail detail{known.value_or({table}), activity.open_plans(table), activity.subjects(table)};
+  note_window_waits(session, detail.open);
   if (!known && detail.open.empty() && detail.subjects.empty()) {
     throw Error("state.unknown-table",
                 fmt::format("Drumlin has not changed, loaded or planned for a table {}", table),
