@@ -117,7 +117,7 @@ def messages(file: str, folder: Path) -> Iterator[tuple[str, bytes, bytes]]:
     with open(file) as lines:
         columns = kinds_of([row_of(line) for line in lines.readlines(100_000)])
     source = kinds_of([event_of({}, "c", 0)["source"]])
-    encodings = {
+    encodings: dict[str, list[Encoder]] = {
         "JSON": [as_json, as_json],
         "Avro": avro_encoders(folder, columns, source),
         "Protobuf": proto_encoders(folder, columns, source),
