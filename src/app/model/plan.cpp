@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <future>
+#include <queue>
 #include <ranges>
 #include <set>
 #include <utility>
@@ -17,6 +18,9 @@ namespace drumlin::app {
 namespace {
 
 namespace fs = std::filesystem;
+
+constexpr size_t models_in_a_batch = 32;
+constexpr size_t most_batches_behind = 4;
 
 // The planner knows what a statement of the user's does, but only the analysis knows its columns.
 void suppose_declared(KnownTables& tables, const sql::StatementAnalysis& analysis,
@@ -169,7 +173,6 @@ PlanReport plan_models(Session& session, const ModelRequest& request) {
 
 PlanReport plan_models(Session& session, const ModelSet& set, KnownTables& tables,
                        std::optional<Instant> at) {
-  constexpr size_t batch_size = 64;
   const Dialect& dialect = session.dialect();
   const sql::ModelGraph graph(dialect, set.models, session.qualify({}));
   const std::set dbt_views(std::from_range, set.dbt_views);
@@ -186,8 +189,12 @@ PlanReport plan_models(Session& session, const ModelSet& set, KnownTables& table
   report.plans.reserve(set.models.size());
   // A proposal that a power cut loses is made again.
   session.store().connection().without_waiting([&] {
-    std::future<std::vector<ModelDraft>> behind;
-    for (const auto batch : graph.order() | std::views::chunk(batch_size)) {
+    std::queue<std::future<std::vector<ModelDraft>>> behind;
+    const auto catch_up_to = [&](size_t left) {
+      for (; behind.size() > left; behind.pop())
+        add_to_report(session, behind.front().get(), report);
+    };
+    for (const auto batch : graph.order() | std::views::chunk(models_in_a_batch)) {
       std::vector<ModelDraft> drafts;
       for (const size_t index : batch) {
         const sql::Model& model = set.models[index];
@@ -196,11 +203,10 @@ PlanReport plan_models(Session& session, const ModelSet& set, KnownTables& table
                 ? ModelDraft{&model, {.diagnostics = suppose_view(session, tables, model)}}
                 : draft_model(session, tables, model));
       }
-      auto earlier =
-          std::exchange(behind, std::async(std::launch::async, add_scripts, std::move(drafts)));
-      if (earlier.valid()) add_to_report(session, earlier.get(), report);
+      behind.push(std::async(std::launch::async, add_scripts, std::move(drafts)));
+      catch_up_to(most_batches_behind);
     }
-    if (behind.valid()) add_to_report(session, behind.get(), report);
+    catch_up_to(0);
   });
   return report;
 }
