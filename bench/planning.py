@@ -116,8 +116,9 @@ def compare(bench: Bench, count: int, with_peers: bool) -> None:
         report(f"Planning {count:,} new models on DuckDB", bench.repeat(first_plan), peers, "50×")
         offline = bench.repeat(lambda: first_plan("--schema", "schema.sql"))
         report("The same offline", offline, goal="1 s" if count == 10_000 else "")
-        client.sql(f"BEGIN; {script(ddl)}; COMMIT")
-        report("The same once their tables exist", bench.repeat(later_plan))
+        if count <= bench.choose(100, 1_000, 10_000):
+            client.sql(f"BEGIN; {script(ddl)}; COMMIT")
+            report("The same once their tables exist", bench.repeat(later_plan))
 
 
 def script(ddl: dict[str, list[str]]) -> str:
