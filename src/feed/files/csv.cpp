@@ -1,6 +1,5 @@
 #include "feed/files/csv.h"
 
-#include <arrow-adbc/adbc.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -13,9 +12,7 @@
 #include "base/text.h"
 #include "contract/json.h"
 #include "contract/json_writer.h"
-#include "driver/arrow_cells.h"
 #include "feed/files/csv_layout.h"
-#include "feed/files/duckdb_reader.h"
 
 namespace drumlin::feed {
 namespace {
@@ -23,60 +20,7 @@ namespace {
 constexpr size_t csv_piece_bytes = size_t{4} << 20;
 constexpr size_t max_cells = 16'384;
 // Each row repeats the names, which must not make a piece of short rows a huge one.
-constexpr size_t piece_name_bytes = size_t{16} << 20;
-
-// Sound rows of one width, for DuckDB to take apart.
-class Piece {
- public:
-  Piece(const CsvLayout& layout, size_t width) : layout_(layout), width_(width) {}
-
-  size_t rows() const { return rows_; }
-
-  void add(const CsvRow& row) {
-    // A first cell that nothing reads, so that no row is blank or starts with a byte order mark.
-    text_ += '0';
-    for (size_t at = 0; at < width_; ++at) {
-      std::string_view cell = row.cells[at];
-      if (layout_.spaced && at > 0 && cell.starts_with(' ')) cell.remove_prefix(1);
-      text_ += layout_.delimiter;
-      text_ += cell;
-    }
-    text_ += '\n';
-    ++rows_;
-  }
-
-  /// Calls `use` with each row's columns and its place in them, and forgets the rows.
-  template <class Use>
-  void read(driver::Adbc& duckdb, Spool& spool, const Use& use) {
-    if (rows_ == 0) return;
-    spool.cut_to(0);
-    spool.append(text_);
-    text_.clear();
-    driver::Adbc::Cursor cursor(duckdb, statement(spool));
-    while (const ArrowArray* batch = cursor.next()) {
-      const std::span columns(batch->children, static_cast<size_t>(batch->n_children));
-      for (int64_t row = 0; row < batch->length && rows_ > 0; ++row, --rows_) use(columns, row);
-    }
-    if (rows_ > 0)
-      throw driver::failure(driver::Failure::statement, "DuckDB", "it lost a row of CSV");
-  }
-
- private:
-  std::string statement(const Spool& spool) const {
-    std::string columns = "c0: 'VARCHAR'";
-    for (size_t at = 1; at <= width_; ++at) columns += fmt::format(", c{}: 'VARCHAR'", at);
-    return fmt::format(
-        R"(SELECT * EXCLUDE c0 FROM read_csv({0}, auto_detect = false, header = false,
-             delim = chr({1}), quote = '"', escape = '"', new_line = '\n', compression = 'none',
-             allow_quoted_nulls = false, max_line_size = {2}, buffer_size = {2}, columns = {{{3}}}))",
-        path_literal(spool.descriptor()), int{layout_.delimiter}, 2 * max_line_bytes, columns);
-  }
-
-  CsvLayout layout_;
-  size_t width_;
-  std::string text_;
-  size_t rows_ = 0;
-};
+constexpr size_t most_produced = size_t{16} << 20;
 
 class Csv final : public Converter {
  public:
@@ -92,8 +36,8 @@ class Csv final : public Converter {
   bool produce(std::string& out) override {
     fill();
     std::string_view rest = in_;
-    if (!piece_) read_header(rest);
-    if (piece_) read_rows(rest, out);
+    if (keys_.empty()) read_header(rest);
+    if (!keys_.empty()) read_rows(rest, out);
     const bool stuck = rest.size() == in_.size();
     in_.erase(0, in_.size() - rest.size());
     wanted_ = stuck ? in_.size() + csv_piece_bytes : csv_piece_bytes;
@@ -115,7 +59,7 @@ class Csv final : public Converter {
       const std::optional<size_t> size = source().append_to(in_, read_bytes);
       ended_ = !size;
       const bool paused = size == 0U && !source().fraction_read();
-      if (paused && (piece_ || std::ranges::count(in_, '\n') > 1)) return;
+      if (paused && (!keys_.empty() || std::ranges::count(in_, '\n') > 1)) return;
     }
   }
 
@@ -146,9 +90,8 @@ class Csv final : public Converter {
                        name(), layout->header_line),
            "--header-line chooses the line, and ends this warning");
     }
-    piece_.emplace(*layout, row_.cells.size());
-    piece_->add(row_);
-    piece_->read(duckdb_, spool_, [&](auto columns, int64_t at) { name_columns(columns, at); });
+    spaced_ = layout->spaced;
+    name_columns();
   }
 
   // Bad bytes beside good UTF-8 are damage to some rows. With no good, it is another encoding.
@@ -170,12 +113,23 @@ class Csv final : public Converter {
                     first_bad);
   }
 
-  void name_columns(std::span<ArrowArray*> columns, int64_t row) {
+  // None for a cell that has nothing in it, not even quotes. The text lasts until the next call.
+  std::optional<std::string_view> cell_text(size_t at) {
+    std::string_view cell = row_.cells[at];
+    if (spaced_ && at > 0 && cell.starts_with(' ')) cell.remove_prefix(1);
+    if (cell.empty()) return std::nullopt;
+    if (cell.front() != '"') return cell;
+    cell = cell.substr(1, cell.size() - 2);
+    if (!cell.contains('"')) return cell;
+    unquoted_ = replace_all(cell, R"("")", R"(")");
+    return unquoted_;
+  }
+
+  void name_columns() {
     std::vector<std::string> written;
-    for (const ArrowArray* column : columns) {
-      written.emplace_back(driver::is_null(*column, row) ? ""
-                                                         : trim(driver::bytes_at(*column, row)));
-    }
+    written.reserve(row_.cells.size());
+    for (size_t at = 0; at < row_.cells.size(); ++at)
+      written.emplace_back(trim(cell_text(at).value_or("")));
     std::set<std::string> reserved(written.begin(), written.end());
     std::map<std::string, int> uses;
     for (const std::string& cell : written) {
@@ -191,7 +145,6 @@ class Csv final : public Converter {
       }
       keys_.push_back(
           fmt::format("{}{}:", keys_.empty() ? '{' : ',', contract::json_string(field)));
-      key_bytes_ += keys_.back().size();
     }
   }
 
@@ -214,29 +167,17 @@ class Csv final : public Converter {
   }
 
   void read_rows(std::string_view& rest, std::string& out) {
-    // What stands before each sound row, and after the last: line breaks, and the bad rows.
-    std::string between;
-    std::vector<size_t> ends;
-    while (piece_->rows() * key_bytes_ < piece_name_bytes && row_.take(rest, delimiter_, ended_)) {
+    while (out.size() < most_produced && row_.take(rest, delimiter_, ended_)) {
       const int64_t line = std::exchange(line_, line_ + row_.line_breaks);
       if (row_.is_blank() || repeats_header(row_.text)) continue;
-      between.append(static_cast<size_t>(line - 1 - lines_written_), '\n');
+      out.append(static_cast<size_t>(line - 1 - lines_written_), '\n');
       lines_written_ = line;
       if (const std::string fault = fault_of(row_); !fault.empty()) {
-        append_bad_row(fault, between);
+        append_bad_row(fault, out);
       } else {
-        ends.push_back(between.size());
-        piece_->add(row_);
+        append_object(out);
       }
     }
-    size_t start = 0;
-    auto end = ends.begin();
-    piece_->read(duckdb_, spool_, [&](auto columns, int64_t row) {
-      out.append(between, start, *end - start);
-      start = *end++;
-      append_object(columns, row, out);
-    });
-    out.append(between, start);
   }
 
   // A last row with no line break gets none: it may yet be completed.
@@ -248,14 +189,14 @@ class Csv final : public Converter {
     if (!row_.ended) out.pop_back();
   }
 
-  void append_object(std::span<ArrowArray*> columns, int64_t row, std::string& out) const {
+  void append_object(std::string& out) {
     contract::JsonWriter json(out);
     for (size_t at = 0; at < keys_.size(); ++at) {
       json.raw(keys_[at]);
-      if (driver::is_null(*columns[at], row)) {
-        json.raw("null");
+      if (const std::optional<std::string_view> text = cell_text(at)) {
+        json.text(*text);
       } else {
-        json.text(driver::bytes_at(*columns[at], row));
+        json.raw("null");
       }
     }
     json.raw("}\n");
@@ -269,8 +210,6 @@ class Csv final : public Converter {
   }
 
   FeedSettings settings_;
-  driver::Adbc duckdb_ = open_duckdb_reader();
-  Spool spool_;
   std::string in_;
   size_t wanted_ = csv_piece_bytes;
   bool ended_ = false;
@@ -279,12 +218,11 @@ class Csv final : public Converter {
   int64_t lines_written_ = 0;
   CsvRow row_;
   char delimiter_ = ',';
+  bool spaced_ = false;
+  std::string unquoted_;
   std::string header_;
-  /// Each as it is written before its value.
+  /// Each as it is written before its value. Empty until the header is known.
   std::vector<std::string> keys_;
-  size_t key_bytes_ = 0;
-  /// Made once the header is known.
-  std::optional<Piece> piece_;
   std::vector<Diagnostic> warnings_;
 };
 

@@ -1,7 +1,7 @@
 // Where a CSV file's rows and cells lie, and which row is its header.
 //
-// DuckDB's own detection passes over rows in silence, and it reports a bad row only in part and
-// only at the end. So the rows are found here, and it is given the sound ones.
+// DuckDB's reader will not do: its detection passes over rows in silence, and it reports a bad row
+// only in part and only at the end.
 #pragma once
 
 #include <cstdint>

@@ -1,4 +1,4 @@
-// DuckDB as the reader of CSV and Parquet, whatever the warehouse.
+// DuckDB as the reader of Parquet, whatever the warehouse.
 #pragma once
 
 #include <string>
