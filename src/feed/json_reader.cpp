@@ -38,10 +38,14 @@ simdjson::error_code JsonReader::read_nested(simdjson::ondemand::value source, V
   const char* const start = source.raw_json_token().data();
   Value inner;
   if (*start == '{') {
-    for (auto member : source.get_object()) {
+    Object object;
+    SIMDJSON_TRY(source.get_object().get(object));
+    for (Members members(object); members.any_left();) {
       std::string_view name;
-      SIMDJSON_TRY(read_key(member, name));
-      SIMDJSON_TRY(read_value(member.value_unsafe().value(), inner, depth));
+      SIMDJSON_TRY(members.take_name(name, escapes_));
+      simdjson::ondemand::value member = members.value();
+      SIMDJSON_TRY(read_value(member, inner, depth));
+      SIMDJSON_TRY(members.advance());
     }
   } else {
     for (auto element : source.get_array()) {

@@ -9,6 +9,7 @@
 
 #include "batch/number.h"
 #include "feed/json_lines.h"
+#include "feed/json_members.h"
 #include "feed/record_builder.h"
 
 namespace drumlin::feed {
@@ -44,12 +45,14 @@ class JsonReader {
 
   /// Adds an object's members to the pending record.
   [[gnu::always_inline]] error_code add_members(Object& object) {
-    for (auto member : object) {
+    for (Members members(object); members.any_left();) {
       std::string_view name;
-      SIMDJSON_TRY(read_key(member, name));
+      SIMDJSON_TRY(members.take_name(name, escapes_));
+      simdjson::ondemand::value member = members.value();
       Value value;
-      SIMDJSON_TRY(read_value(member.value_unsafe().value(), value));
+      SIMDJSON_TRY(read_value(member, value));
       out_.add_padded(name, value);
+      SIMDJSON_TRY(members.advance());
     }
     return simdjson::SUCCESS;
   }
