@@ -3,19 +3,12 @@
 #include <fast_float/fast_float.h>
 #include <fmt/format.h>
 
-#include <array>
 #include <cmath>
 
 #include "base/text.h"
 
 namespace drumlin {
 namespace {
-
-constexpr auto powers_of_ten = [] {
-  std::array<Int128, 39> powers{1};
-  for (size_t at = 1; at < powers.size(); ++at) powers[at] = powers[at - 1] * 10;
-  return powers;
-}();
 
 // An exponent past any column's reach is cut short, so that nothing overflows.
 int64_t read_exponent(std::string_view text) {
@@ -86,9 +79,8 @@ std::string Number::plain() const {
 bool Number::fits_integer(int bits, bool is_unsigned) const {
   if (scale() > 0 || (is_unsigned && negative())) return false;
   const int size_bits = is_unsigned ? bits : bits - 1;
-  const int64_t safe_digits = size_bits * 3 / 10;
-  if (whole_digits() <= safe_digits) return true;
-  if (whole_digits() > safe_digits + 2) return false;
+  if (whole_digits() <= safe_digits(size_bits)) return true;
+  if (whole_digits() > safe_digits(size_bits) + 2) return false;
 
   // A power of two is exact in a double, and prints exactly.
   const std::string bound = fmt::format("{:.0f}", std::ldexp(1.0, size_bits));

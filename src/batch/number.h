@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -11,6 +12,15 @@
 #include "batch/batch.h"
 
 namespace drumlin {
+
+inline constexpr auto powers_of_ten = [] {
+  std::array<Int128, 39> powers{1};
+  for (size_t at = 1; at < powers.size(); ++at) powers[at] = powers[at - 1] * 10;
+  return powers;
+}();
+
+/// Any number of so many digits fits these bits.
+constexpr int safe_digits(int bits) { return bits * 3 / 10; }
 
 /// Whether the text is a number as JSON writes it.
 inline bool is_number(std::string_view text) {

@@ -36,6 +36,8 @@ struct ValueRules {
   bool text_holds_nul = true;
   /// The field is declared to be binary, so its text is base64.
   bool base64 = false;
+
+  bool operator==(const ValueRules&) const = default;
 };
 
 /// Sets the cell if the value fits the column, and otherwise leaves it and says why.

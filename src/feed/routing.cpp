@@ -7,6 +7,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "batch/filler.h"
 #include "feed/chunk.h"
 #include "feed/record_key.h"
 
@@ -64,19 +65,43 @@ std::string explain(ValueKind kind, Misfit misfit, std::string_view type) {
 }
 
 Routing::Routing(const Records& records, std::span<const Record> part,
-                 std::shared_ptr<const Target> target, FeedMode mode)
+                 std::shared_ptr<const Target> target, FeedMode mode, Routing* earlier)
     : records_(records),
       part_(part),
       target_(std::move(target)),
       versions_(mode == FeedMode::history),
       finding_of_(records.fields.size(), nowhere),
+      taken_over_(records.fields.size()),
       columns_(target_->destinations.size()) {
   for (const std::string& field : records.fields) {
     const auto found = target_->by_field.find(field);
     destination_of_.push_back(found == target_->by_field.end() ? nowhere : found->second);
   }
   choose_rows();
+  if (earlier != nullptr) take_columns_of(*earlier);
   fill_columns();
+}
+
+void Routing::take_columns_of(Routing& earlier) {
+  const auto is_same_record = [](const Step& a, const Step& b) {
+    return a.record.first_entry == b.record.first_entry &&
+           a.record.end_entry == b.record.end_entry && !a.merged && !b.merged &&
+           a.spared == nullptr && b.spared == nullptr;
+  };
+  if (earlier.destination_of_.size() != destination_of_.size() ||
+      !std::ranges::equal(rows_, earlier.rows_, is_same_record)) {
+    return;
+  }
+  for (size_t field = 0; field < destination_of_.size(); ++field) {
+    const size_t from = earlier.destination_of_[field];
+    const size_t to = destination_of_[field];
+    if (from == nowhere || to == nowhere || earlier.finding_of_[field] != nowhere) continue;
+    const Destination& was = earlier.target_->destinations[from];
+    const Destination& is = target_->destinations[to];
+    if (was.column != is.column || was.rules != is.rules) continue;
+    columns_[to] = std::move(earlier.columns_[from]);
+    taken_over_[field] = 1;
+  }
 }
 
 bool Routing::is_key(const Destination& destination) const {
@@ -191,6 +216,7 @@ void Routing::recall(Recollection earlier) {
   parked_.clear();
   findings_.clear();
   std::ranges::fill(finding_of_, nowhere);
+  std::ranges::fill(taken_over_, 0);
   std::ranges::fill(columns_, std::nullopt);
   fill_columns();
 }
@@ -243,28 +269,43 @@ void Routing::reserve_text() {
 
 void Routing::fill_columns() {
   for (const size_t at : destination_of_) {
-    if (at != nowhere) columns_[at] = empty_column(target_->destinations[at], rows_.size());
+    if (at != nowhere && !columns_[at])
+      columns_[at] = empty_column(target_->destinations[at], rows_.size());
   }
   reserve_text();
+  std::vector<std::optional<Filler>> fillers(destination_of_.size());
+  for (auto&& [at, filled, filler] : std::views::zip(destination_of_, taken_over_, fillers)) {
+    if (at != nowhere && filled == 0)
+      filler.emplace(*columns_[at], target_->destinations[at].rules);
+  }
   for (size_t row = 0; row < rows_.size(); ++row) {
-    for (const Entry& entry : entries_of(rows_[row])) {
-      const size_t at = destination_of_[entry.field];
-      const bool has_cell = at != nowhere && !entry.repeated && !entry.held;
-      Misfit misfit = Misfit::none;
-      if (has_cell) {
-        misfit = store(*columns_[at], row, entry.value(), target_->destinations[at].rules);
-        if (misfit == Misfit::none) [[likely]]
-          continue;
-        // The row must not show an older value, or a default, while this one waits.
-        if (can_be_cleared(*columns_[at])) columns_[at]->set_null(row);
-      }
-      const bool parked =
-          at != nowhere || entry.kind != ValueKind::null || entry.repeated || entry.held;
-      note(entry, misfit, rows_[row].record.line, parked);
-      if (parked) parked_.push_back({row, &entry});
-    }
+    fill_row(row, fillers);
     if (rows_[row].spared != nullptr) clear_unsent(row);
   }
+}
+
+[[gnu::flatten]] void Routing::fill_row(size_t row,
+                                        std::span<const std::optional<Filler>> fillers) {
+  for (const Entry& entry : entries_of(rows_[row])) {
+    const std::optional<Filler>& filler = fillers[entry.field];
+    if (!filler || entry.repeated || entry.held) [[unlikely]] {
+      if (taken_over_[entry.field] == 0) leave_out(row, entry, Misfit::none);
+      continue;
+    }
+    const Misfit misfit = filler->store(row, entry.kind, {entry.data, entry.size}, entry.untyped);
+    if (misfit != Misfit::none) [[unlikely]]
+      leave_out(row, entry, misfit);
+  }
+}
+
+[[gnu::noinline]] void Routing::leave_out(size_t row, const Entry& entry, Misfit misfit) {
+  const size_t at = destination_of_[entry.field];
+  // The row must not show an older value, or a default, while this one waits.
+  if (misfit != Misfit::none && can_be_cleared(*columns_[at])) columns_[at]->set_null(row);
+  const bool parked =
+      at != nowhere || entry.kind != ValueKind::null || entry.repeated || entry.held;
+  note(entry, misfit, rows_[row].record.line, parked);
+  if (parked) parked_.push_back({row, &entry});
 }
 
 void Routing::clear_unsent(size_t row) {

@@ -16,6 +16,10 @@
 #include "feed/target.h"
 #include "schema/feed_settings.h"
 
+namespace drumlin {
+class Filler;
+}
+
 namespace drumlin::feed {
 
 /// The values of one field that did not go to a column.
@@ -37,9 +41,11 @@ std::string explain(ValueKind kind, Misfit misfit, std::string_view type);
 /// history, into a row for each. Truncates are then no rows, and are left to the writer.
 class Routing {
  public:
-  /// `records` must outlive it, and `part` is some of them.
+  /// `records` must outlive it, and `part` is some of them. `earlier` routed the same to another
+  /// shape of the table, and gives up the columns that need not be filled again.
   Routing(const Records& records, std::span<const Record> part,
-          std::shared_ptr<const Target> target, FeedMode mode = FeedMode::current);
+          std::shared_ptr<const Target> target, FeedMode mode = FeedMode::current,
+          Routing* earlier = nullptr);
 
   const Records& records() const { return records_; }
   std::span<const Record> part() const { return part_; }
@@ -85,7 +91,11 @@ class Routing {
   void choose_rows();
   void fold(Recollection earlier);
   void reserve_text();
+  void take_columns_of(Routing& earlier);
   void fill_columns();
+  /// `fillers` is by field.
+  void fill_row(size_t row, std::span<const std::optional<Filler>> fillers);
+  void leave_out(size_t row, const Entry& entry, Misfit misfit);
   void clear_unsent(size_t row);
   void note(const Entry& entry, Misfit misfit, uint32_t line, bool parked);
   Records decode_stored(std::map<size_t, std::string>& stored,
@@ -100,6 +110,8 @@ class Routing {
   /// By field: indexes into the target's destinations, and into `findings_`.
   std::vector<size_t> destination_of_;
   std::vector<size_t> finding_of_;
+  /// By field: its column came filled from an earlier routing.
+  std::vector<uint8_t> taken_over_;
 
   std::vector<KeyedRecord> changes_;
   size_t key_count_ = 0;

@@ -318,8 +318,11 @@ void FeedPipeline::settle(Worker& worker, FeedTable& table, const Part& part) {
   for (bool reviewed = false;
        !reviewed || routing->target() != table.target() || table.has_news();) {
     follow_renames();
-    if (!routing || routing->target() != table.target())
-      routing.emplace(worker.records, sighting.part, table.target(), table.keeping().mode);
+    if (!routing || routing->target() != table.target()) {
+      std::optional<feed::Routing> earlier = std::exchange(routing, std::nullopt);
+      routing.emplace(worker.records, sighting.part, table.target(), table.keeping().mode,
+                      earlier ? &*earlier : nullptr);
+    }
     table.observe(*routing, origin, first_line);
     if (routing->target() != table.target()) continue;
     if (std::exchange(lacks_columns, false) || table.has_news()) {
