@@ -51,9 +51,10 @@ std::string current_user() {
 // The project's own folder for state and the default warehouse, which only its owner can enter.
 fs::path private_folder(const fs::path& root) {
   fs::path folder = root / ".drumlin";
-  if (!fs::exists(folder)) {
+  if (!fs::exists(folder / ".gitignore")) {
     write_file(folder / ".gitignore", "*\n");
-    fs::permissions(folder, fs::perms::owner_all);
+    std::error_code not_its_owner;  // As with a container's volume.
+    fs::permissions(folder, fs::perms::owner_all, not_its_owner);
   }
   return folder;
 }

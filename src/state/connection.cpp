@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -12,6 +13,7 @@
 #include "base/digest.h"
 #include "driver/postgres.h"
 #include "driver/sqlite.h"
+#include "state/format.h"
 
 namespace drumlin::state {
 namespace {
@@ -67,6 +69,8 @@ class SqliteConnection final : public Connection {
     database_->run("PRAGMA journal_mode = WAL");
     database_->run("PRAGMA secure_delete = ON");
     set_waiting(true);
+    // Only now is it known to be a database. A copy, as from a backup, may be open to others.
+    for (const char* suffix : {"", "-wal", "-shm", "-locks"}) chmod((path + suffix).c_str(), 0600);
     locks_->set("opening", F_UNLCK);
   }
 
@@ -173,21 +177,24 @@ void Connection::without_waiting(const std::function<void()>& work) {
   set_waiting(true);
 }
 
-std::unique_ptr<Connection> connect(std::string_view url) {
-  if (url.starts_with("postgres://") || url.starts_with("postgresql://")) {
-    try {
-      return std::make_unique<PostgresConnection>(url);
-    } catch (const Error& error) {
-      throw unavailable("Postgres", error.what());
-    }
-  }
+std::optional<std::string> file_of(std::string_view url) {
+  if (url.starts_with("postgres://") || url.starts_with("postgresql://")) return std::nullopt;
   if (url.starts_with("sqlite:")) {
     url.remove_prefix(url.starts_with("sqlite://") ? 9 : 7);
   } else if (url.contains("://")) {
     throw Error("state.bad-url", "state can be kept only in SQLite or Postgres",
                 "give a file's path, or postgres://user@host/database");
   }
-  return std::make_unique<SqliteConnection>(std::string(url));
+  return std::string(url);
+}
+
+std::unique_ptr<Connection> connect(std::string_view url) {
+  if (const auto file = file_of(url)) return std::make_unique<SqliteConnection>(*file);
+  try {
+    return std::make_unique<PostgresConnection>(url);
+  } catch (const Error& error) {
+    throw unavailable("Postgres", error.what());
+  }
 }
 
 }  // namespace drumlin::state

@@ -12,13 +12,15 @@
 #include "base/text.h"
 #include "state/documents.h"
 #include "state/environment.h"
+#include "state/format.h"
 
 namespace drumlin::state {
 namespace {
 
 using namespace std::string_view_literals;
 
-// Only ever append to this list.
+// Only ever append to this list. Its length is the format of the whole state, so it also grows when
+// another part or a document does: an older release then refuses the state before it does any work.
 constexpr std::array core_format{
     "CREATE TABLE drumlin_environments (environment TEXT PRIMARY KEY, id TEXT NOT NULL)"sv,
     R"(CREATE TABLE drumlin_plans (
@@ -37,6 +39,7 @@ constexpr std::array core_format{
     R"(CREATE TABLE drumlin_leftovers (
   environment TEXT NOT NULL, table_name TEXT NOT NULL, statements TEXT NOT NULL,
   PRIMARY KEY (environment, table_name)))"sv,
+    "SELECT 'format 8 changes only other parts'"sv,
 };
 
 constexpr std::array statuses{"pending"sv, "approved"sv, "rejected"sv, "superseded"sv, "running"sv,
@@ -58,6 +61,8 @@ Enumeration from_word(std::span<const std::string_view> words, const Value& word
 Instant instant(const Value& text) { return parse_instant(*text).value_or(Instant{}); }
 
 }  // namespace
+
+size_t current_format() { return core_format.size(); }
 
 std::string_view to_string(Status status) { return statuses.at(static_cast<size_t>(status)); }
 
@@ -94,13 +99,7 @@ void Store::upgrade(std::string_view part, std::span<const std::string_view> sta
     const auto rows =
         connection_->run("SELECT version FROM drumlin_format WHERE part = $1", {std::string(part)});
     const size_t found = rows.empty() ? 0 : std::stoul(*rows[0][0]);
-    if (found > statements.size()) {
-      throw Error(
-          "state.newer-format",
-          fmt::format("the state's '{}' part has format {}, and this release reads up to {}", part,
-                      found, statements.size()),
-          "upgrade Drumlin");
-    }
+    if (found > statements.size()) throw newer_format(part, found, statements.size());
     return found;
   };
   // Most runs find nothing to do, and need not wait for another writer to learn that.
