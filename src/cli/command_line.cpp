@@ -10,6 +10,7 @@
 #include "base/interrupt.h"
 #include "base/text.h"
 #include "cli/commands.h"
+#include "cli/completion.h"
 
 namespace drumlin::cli {
 namespace {
@@ -29,6 +30,10 @@ bool may_alert(const CLI::App& command) {
   constexpr auto showing = std::to_array<std::string_view>({"check", "diff", "list", "show"});
   return std::ranges::contains(alerting_commands, command.get_name()) &&
          (actions.empty() || !std::ranges::contains(showing, actions.front()->get_name()));
+}
+
+std::string examples_text(const std::vector<std::string>& examples) {
+  return fmt::format("Examples:\n  drumlin {}", fmt::join(examples, "\n  drumlin "));
 }
 
 void add_common_options(CLI::App& program, Context& context) {
@@ -95,7 +100,12 @@ Exit parse_and_run(int argc, char** argv, Context& context) {
   add_registry_commands(commands);
   add_service_commands(commands);
   add_alert_commands(commands);
+  add_setup_commands(commands);
   program.footer(std::string(statuses));
+  if (argc > 2 && argv[1] == completion_request) {
+    print(complete(program, std::vector<std::string>(argv + 2, argv + argc)));
+    return Exit::done;
+  }
   try {
     program.parse(argc, argv);
   } catch (const CLI::Success& help) {
@@ -141,9 +151,18 @@ void Context::report(std::span<const Diagnostic> diagnostics) const {
 CLI::App& Commands::add_command(const Help& help, std::function<Exit()> run) {
   CLI::App* command = program_.add_subcommand(help.name, help.summary);
   command->group("COMMANDS");
-  command->footer(fmt::format("Examples:\n  drumlin {}", fmt::join(help.examples, "\n  drumlin ")));
+  command->footer(examples_text(help.examples));
   actions_[command] = std::move(run);
   return *command;
+}
+
+void Commands::share_examples(CLI::App& command, const Help& help) {
+  for (CLI::App* action : command.get_subcommands({})) {
+    const std::string start = fmt::format("{} {}", help.name, action->get_name());
+    std::vector<std::string> own = help.examples;
+    std::erase_if(own, [&](const std::string& example) { return !example.starts_with(start); });
+    action->footer(examples_text(own));
+  }
 }
 
 Exit Commands::run() const { return actions_.at(program_.get_subcommands().front())(); }
@@ -155,8 +174,8 @@ void add_offline_options(CLI::App& command, Context& context) {
       ->allow_extra_args(false);
   command
       .add_option("--dialect", context.options.dialect,
-                  "snowflake, clickhouse, postgres or duckdb (default: the warehouse's)")
-      ->option_text("NAME");
+                  "The SQL's dialect (default: the warehouse's)")
+      ->option_text("snowflake|clickhouse|postgres|duckdb");
 }
 
 void add_dbt_option(CLI::App& command, Context& context) {

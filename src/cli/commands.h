@@ -69,7 +69,9 @@ class Commands {
   template <class Command>
   void add(const Help& help) {
     const auto command = std::make_shared<Command>();
-    command->declare(add_command(help, [=, this] { return command->run(context_); }), context_);
+    CLI::App& declared = add_command(help, [=, this] { return command->run(context_); });
+    command->declare(declared, context_);
+    share_examples(declared, help);
   }
 
   /// Runs the command that was parsed.
@@ -77,6 +79,8 @@ class Commands {
 
  private:
   CLI::App& add_command(const Help& help, std::function<Exit()> run);
+  /// Gives each of the command's actions the examples that use it.
+  static void share_examples(CLI::App& command, const Help& help);
 
   CLI::App& program_;
   Context& context_;
@@ -100,5 +104,6 @@ void add_gitops_commands(Commands& commands);
 void add_registry_commands(Commands& commands);
 void add_service_commands(Commands& commands);
 void add_alert_commands(Commands& commands);
+void add_setup_commands(Commands& commands);
 
 }  // namespace drumlin::cli

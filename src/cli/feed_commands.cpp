@@ -49,8 +49,8 @@ struct Ingest {
         ->delimiter(',')
         ->take_all()
         ->allow_extra_args(false);
-    command.add_option("--mode", mode, "append, current or history (default: current with a key)")
-        ->option_text("MODE")
+    command.add_option("--mode", mode, "Which rows are kept (default: current with a key)")
+        ->option_text("append|current|history")
         ->check(CLI::IsMember(project::mode_names()));
     add_format_options(command, settings);
     command.add_flag("--unfold", settings.shape.unfold, "Keep a view of nested and parked values");
@@ -109,8 +109,8 @@ struct Feed {
   std::optional<std::string> name;
 
   void declare(CLI::App& command, Context& /*context*/) {
-    command.add_option("ACTION", action, "list, pause or resume")
-        ->option_text(" ")
+    command.add_option("ACTION", action, "What to do")
+        ->option_text("list|pause|resume")
         ->check(CLI::IsMember({"list", "pause", "resume"}));
     command.add_option("NAME", name, "The feed");
   }
@@ -138,8 +138,8 @@ struct DeadLetters {
   int64_t limit = 100;
 
   void declare(CLI::App& command, Context& /*context*/) {
-    command.add_option("ACTION", action, "list, replay or discard")
-        ->option_text(" ")
+    command.add_option("ACTION", action, "What to do")
+        ->option_text("list|replay|discard")
         ->check(CLI::IsMember({"list", "replay", "discard"}));
     command.add_option("--table", choice.table, "Only this table's")->option_text("TABLE");
     command.add_option("--feed", choice.feed, "Only this feed's")->option_text("NAME");
@@ -179,12 +179,14 @@ void add_feed_commands(Commands& commands) {
        "Load records into a table, and evolve the table to hold them",
        {"ingest customers.jsonl --table raw.customers --key customer_id",
         "ingest - --table raw.events < events.jsonl", "ingest --feed crm --until-idle"}});
-  commands.add<Feed>(
-      {"feed", "List, pause or resume the feeds of drumlin.toml", {"feed list", "feed pause crm"}});
+  commands.add<Feed>({"feed",
+                      "List, pause or resume the feeds of drumlin.toml",
+                      {"feed list", "feed pause crm", "feed resume crm"}});
   commands.add<DeadLetters>(
       {"dead-letters",
        "Show, replay or discard the records that could not be stored",
-       {"dead-letters list --table raw.customers", "dead-letters replay --feed crm"}});
+       {"dead-letters list --table raw.customers", "dead-letters replay --feed crm",
+        "dead-letters discard --feed crm"}});
 }
 
 }  // namespace drumlin::cli

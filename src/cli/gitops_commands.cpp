@@ -112,7 +112,8 @@ struct Sandbox {
   std::vector<std::string> tables;
 
   void declare(CLI::App& command, Context& /*context*/) {
-    command.add_option("ACTION", action, "create, diff, promote or drop")
+    command.add_option("ACTION", action, "What to do")
+        ->option_text("create|diff|promote|drop")
         ->required()
         ->check(CLI::IsMember({"create", "diff", "promote", "drop"}));
     command.add_option("NAME", name, "The sandbox")->required();

@@ -25,7 +25,8 @@ struct RegistryCommand {
 
   CLI::App& with_file(CLI::App& action) {
     action.add_option("FILE", file.path, "The schema: .avsc, .json or .proto")->required();
-    action.add_option("--format", file.format, "avro, json or protobuf")->option_text("NAME");
+    action.add_option("--format", file.format, "The schema's language")
+        ->option_text("avro|json|protobuf");
     action.add_option("--reference", file.references, "A registered schema that it uses")
         ->option_text("NAME=SUBJECT[:VERSION]")
         ->take_all()
@@ -125,11 +126,13 @@ struct Watch {
 }  // namespace
 
 void add_registry_commands(Commands& commands) {
-  commands.add<RegistryCommand>({"registry",
-                                 "List, compare, check and register versions of schemas",
-                                 {"registry list", "registry diff raw.customers 1 3",
-                                  "registry register customers-value customer.avsc",
-                                  "registry level customers-value --set full_transitive"}});
+  commands.add<RegistryCommand>(
+      {"registry",
+       "List, compare, check and register versions of schemas",
+       {"registry list", "registry show raw.customers 3", "registry diff raw.customers 1 3",
+        "registry check customers-value customer.avsc",
+        "registry register customers-value customer.avsc",
+        "registry level customers-value --set full_transitive"}});
   commands.add<Watch>({"watch",
                        "Hold tables to their subjects, and report drift and the models' gaps",
                        {"watch --plan-only", "watch --env prod --every 5m --propose"}});

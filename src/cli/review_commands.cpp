@@ -133,7 +133,8 @@ void add_review_commands(Commands& commands) {
                          "Approve a plan's exact statements",
                          {"approve 3f9a1c --comment 'agreed with finance'"}});
   commands.add<Reject>({"reject", "Turn a plan down for good", {"reject 3f9a1c"}});
-  commands.add<Apply>({"apply", "Rehearse and apply a plan that may be", {"apply 3f9a1c"}});
+  commands.add<Apply>(
+      {"apply", "Rehearse and apply a plan that is allowed or approved", {"apply 3f9a1c"}});
   commands.add<Rollback>({"rollback",
                           "Undo a plan, and set aside the values written since",
                           {"rollback 3f9a1c --dry-run", "rollback 3f9a1c"}});

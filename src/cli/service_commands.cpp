@@ -80,8 +80,8 @@ struct TokenCommand {
     CLI::App* create = action("create", "Make a token, and print it this once");
     create->add_option("NAME,--name", name, "Whose it is: approvals are recorded under it")
         ->required();
-    create->add_option("--role", role, "viewer (the default), producer, approver or admin")
-        ->option_text("ROLE");
+    create->add_option("--role", role, "What it may do (default: viewer)")
+        ->option_text("viewer|producer|approver|admin");
     action("list", "The tokens, without their secrets");
     action("revoke", "End a token and its logins")
         ->add_option("NAME", name, "The token's name")

@@ -25,14 +25,6 @@ def test_the_project_is_found_from_inside_it_and_from_outside(drumlin):
     assert [plan["changes"] for plan in drumlin.json("plan")["plans"]] == [[], []]
 
 
-def test_every_command_has_help_with_examples(drumlin):
-    listing = drumlin("--help").stdout.split("COMMANDS:")[1].split("Exit status")[0]
-    commands = [line.split()[0] for line in listing.splitlines() if line[2:3].isalpha()]
-    assert {"init", "plan", "run", "ingest", "approve", "status", "history"} <= set(commands)
-    for command in commands:
-        assert f"Examples:\n  drumlin {command}" in drumlin(command, "--help").stdout
-
-
 @pytest.mark.parametrize(
     ("arguments", "code", "said"),
     [

@@ -30,6 +30,9 @@ ssl.keystore.location={folder}/keystore.pem
 sasl.enabled.mechanisms=PLAIN
 listener.name.guarded.plain.sasl.jaas.config=\
 org.apache.kafka.common.security.plain.PlainLoginModule required user_{user}="{password}";
+authorizer.class.name=org.apache.kafka.metadata.authorizer.StandardAuthorizer
+allow.everyone.if.no.acl.found=true
+super.users=User:ANONYMOUS
 offsets.topic.num.partitions=1
 offsets.topic.replication.factor=1
 transaction.state.log.num.partitions=1
@@ -64,6 +67,7 @@ def java(main_class: str, *arguments: str | Path) -> list[str]:
 def broker() -> Iterator[str]:
     """Yields HOST:PORT. A second listener wants TLS and SASL PLAIN, as USER with guarded.PASSWORD:
     DRUMLIN_TEST_GUARDED_KAFKA_URL has its address and DRUMLIN_TEST_KAFKA_CA_FILE its certificate.
+    An access rule for a topic or a group binds only that user.
     """
     ports = {name: servers.free_port() for name in ("plain", "guarded", "controller")}
     with guarded.certified_folder() as folder:

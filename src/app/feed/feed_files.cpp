@@ -26,6 +26,8 @@ constexpr auto settling = 2s;
 // But one that is written to all the time must be loaded some time.
 constexpr auto longest_wait = 30s;
 
+}  // namespace
+
 std::vector<std::string> matching_files(const fs::path& root, const std::string& pattern) {
   std::string folder;
   for (const char c : root.string())
@@ -37,8 +39,6 @@ std::vector<std::string> matching_files(const fs::path& root, const std::string&
   std::ranges::sort(files);
   return files;
 }
-
-}  // namespace
 
 void pause_for(std::chrono::milliseconds time, const std::stop_token& stop) {
   const auto end = std::chrono::steady_clock::now() + time;

@@ -7,6 +7,7 @@
 #include <stop_token>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "app/feed/feed_tables.h"
 
@@ -23,6 +24,10 @@ class FeedFiles {
 
   std::map<std::string, Stamp> loaded_;
 };
+
+/// In the order of their names. A relative pattern starts from `root`.
+std::vector<std::string> matching_files(const std::filesystem::path& root,
+                                        const std::string& pattern);
 
 /// Returns at once if told to stop, and throws command.interrupted on an interrupt.
 void pause_for(std::chrono::milliseconds time, const std::stop_token& stop);

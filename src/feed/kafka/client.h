@@ -49,6 +49,11 @@ class KafkaClient {
   /// The group's. A partition for which it has none is left out.
   Offsets committed(std::span<const Partition> partitions);
 
+  /// Those of the topics that the brokers' rules do not let this user read.
+  std::vector<std::string> unreadable(std::span<const std::string> topics);
+  /// Whether they let it be a member of the group. It does not join.
+  bool may_join(const std::string& group);
+
  private:
   friend class KafkaConsumer;
   struct Handle;

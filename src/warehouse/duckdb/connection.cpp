@@ -142,11 +142,8 @@ std::string_view before_options(std::string_view url) {
   return equals == std::string_view::npos ? url : url.substr(0, url.rfind('?', equals));
 }
 
-std::unique_ptr<Warehouse> open_duckdb(std::string_view url) {
-  url = trim(url);
-  std::string_view path = before_options(url);
-  auto options = driver::Url::parse(fmt::format("duckdb://{}", url.substr(path.size())));
-  options.allow_only(std::array<std::string, 2>{"timeout", "lock_wait"});
+std::string duckdb_path(std::string_view url) {
+  std::string_view path = before_options(trim(url));
   path.remove_prefix(path.find(':') + 1);
   if (path.starts_with("//")) path.remove_prefix(2);
   if (path.empty()) throw driver::bad_url("it names no file", "write duckdb:PATH");
@@ -157,7 +154,15 @@ std::unique_ptr<Warehouse> open_duckdb(std::string_view url) {
   }
   // An absolute path is never taken for a remote database, as "md:x" or "s3://x" would be.
   if (path != DuckDbFile::memory) file = std::filesystem::absolute(file);
-  return std::make_unique<DuckDbWarehouse>(file.string(), Patience::take_from(options));
+  return file.string();
+}
+
+std::unique_ptr<Warehouse> open_duckdb(std::string_view url) {
+  url = trim(url);
+  auto options =
+      driver::Url::parse(fmt::format("duckdb://{}", url.substr(before_options(url).size())));
+  options.allow_only(std::array<std::string, 2>{"timeout", "lock_wait"});
+  return std::make_unique<DuckDbWarehouse>(duckdb_path(url), Patience::take_from(options));
 }
 
 }  // namespace drumlin
