@@ -77,9 +77,10 @@ def test_each_way_of_installing_gives_a_program_that_needs_only_the_c_library(fo
     output_of("tar", "xf", archive, cwd=folder)
     unpacked = folder / archive.name.removesuffix(".tar.gz")
     output_of("diff", "--recursive", installed, unpacked)
-    offline = {"HOME": str(folder), "PIP_NO_INDEX": "1"}
-    pipx = {"PIPX_HOME": str(folder / "pipx"), "PIPX_BIN_DIR": str(folder / "bin")}
-    output_of(TOOLS / "users/bin/pipx", "install", wheel, env=BARE | offline | pipx)
+    places = {"PIPX_HOME": "pipx", "PIPX_BIN_DIR": "bin", "PIPX_MAN_DIR": "man"}
+    pipx = {name: str(folder / place) for name, place in places.items()}
+    # pipx fetches its own pip, so it keeps this machine's settings for that.
+    output_of(TOOLS / "users/bin/pipx", "install", wheel, env=os.environ | BARE | pipx)
 
     check_notices(unpacked)
     check_libraries(unpacked)
