@@ -6,6 +6,7 @@
 
 #include "base/interrupt.h"
 #include "base/text.h"
+#include "driver/disk_full.h"
 
 namespace drumlin::driver {
 namespace {
@@ -41,6 +42,14 @@ Meaning meaning_of(Failure kind) {
   std::unreachable();
 }
 
+constexpr Meaning disk_full{"warehouse.disk-full", "make room, and run the command again"};
+
+// As Postgres and ClickHouse give their own codes, and as DuckDB and ClickHouse quote the system.
+bool tells_of_full_disk(std::string_view message) {
+  return message.contains("(SQLSTATE 53100)") || message.contains("(NOT_ENOUGH_SPACE)") ||
+         message.contains(": No space left on device");
+}
+
 }  // namespace
 
 Deadline::Deadline(const Limits& limits) : limits_(limits) {
@@ -60,11 +69,14 @@ void Deadline::raise() const {
 }
 
 Error failure(Failure kind, std::string_view engine, std::string_view message) {
-  const Meaning meaning = meaning_of(kind);
+  const bool is_full = kind == Failure::statement && tells_of_full_disk(message);
+  const Meaning meaning = is_full ? disk_full : meaning_of(kind);
   return Error({meaning.code, fmt::format("{}: {}", engine, trim(message)), meaning.next_step},
                meaning.retry);
 }
 
 bool is_failure(const Error& error, Failure kind) { return error.code() == meaning_of(kind).code; }
+
+bool is_disk_full(const Error& error) { return error.code() == disk_full.code; }
 
 }  // namespace drumlin::driver

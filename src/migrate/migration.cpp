@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "base/text.h"
+#include "driver/disk_full.h"
 #include "migrate/copies.h"
 #include "migrate/rehearsal.h"
 #include "plan/diff.h"
@@ -157,7 +158,11 @@ void Migration::forwards(bool again, const Counts& before) {
     }
     check_afterwards(before);
   } catch (const Error& error) {
-    if (is_passing(error)) throw;
+    // Such a step may be what fills the disk, and would do so again at every try.
+    const bool is_too_large = driver::is_disk_full(error) &&
+                              stored_.step < std::ssize(plan_.steps) &&
+                              plan_.steps[stored_.step].rewrites;
+    if (is_passing(error) && !is_too_large) throw;
     return give_up(error.diagnostic());
   }
   std::string why = plan_.verdict.rule;

@@ -8,6 +8,7 @@
 #include "base/interrupt.h"
 #include "base/text.h"
 #include "dialect/positions.h"
+#include "driver/disk_full.h"
 #include "driver/statement.h"
 
 namespace drumlin::migrate {
@@ -96,7 +97,7 @@ std::string counting(const plan::UserQuery& query, const TableName& subject,
 bool is_passing(const Error& error) {
   return error.retry() == Retry::may_help || error.code() == "command.interrupted" ||
          error.code() == "migrate.nodes-disagree" || error.code().starts_with("state.") ||
-         driver::is_failure(error, driver::Failure::connection_lost);
+         driver::is_failure(error, driver::Failure::connection_lost) || driver::is_disk_full(error);
 }
 
 std::vector<state::CheckResult> run_user_queries(const Bench& bench, plan::UserQuery::Kind kind,

@@ -188,8 +188,9 @@ class FeedRun {
 }  // namespace
 
 bool is_outage(const Error& error) {
-  constexpr auto codes = std::to_array<std::string_view>(
-      {"warehouse.connection-lost", "warehouse.timeout", "state.unavailable"});
+  constexpr auto codes =
+      std::to_array<std::string_view>({"warehouse.connection-lost", "warehouse.timeout",
+                                       "warehouse.disk-full", "state.unavailable"});
   return error.retry() == Retry::may_help || std::ranges::contains(codes, error.code()) ||
          load::is_overtaken(error);
 }
