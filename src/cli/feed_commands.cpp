@@ -88,7 +88,7 @@ struct Ingest {
     // A tap's runner keeps the last line of standard output as the tap's state.
     request.on_checkpoint = [&](const std::string& line) {
       bar.clear();
-      if (!context.json()) print(line + "\n");
+      if (!context.json()) print_data(line + "\n");
       gave_checkpoints = !context.json();
     };
     app::IngestResult result =

@@ -84,8 +84,10 @@ struct Snapshot {
     if (out) {
       write_file(*out, snapshot.ddl);
       context.show(WrittenFiles{{*out}});
+    } else if (context.json()) {
+      print(to_json(snapshot) + "\n");
     } else {
-      context.show(snapshot);
+      print_data(snapshot.ddl);
     }
     return Exit::done;
   }

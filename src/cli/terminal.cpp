@@ -15,7 +15,24 @@
 
 namespace drumlin::cli {
 
-void print(std::string_view text) {
+namespace {
+
+bool is_watched() {
+  static const bool watched = isatty(STDOUT_FILENO) != 0;
+  return watched;
+}
+
+// JSON escapes only the first 32 controls, and terminals also obey U+0080 to U+009F.
+std::string with_upper_controls_escaped(std::string_view text) {
+  std::string escaped(text);
+  for (unsigned code = 0x80; code <= 0x9F && escaped.contains('\xC2'); ++code) {
+    const std::string control{'\xC2', static_cast<char>(code)};
+    escaped = replace_all(escaped, control, fmt::format("\\u{:04x}", code));
+  }
+  return escaped;
+}
+
+void write_out(std::string_view text) {
   // A result that was cut short, as by a full disk, must not look like a success.
   if (std::fwrite(text.data(), 1, text.size(), stdout) < text.size() || std::fflush(stdout) != 0) {
     print_error(fmt::format("cannot write the output: {}\n", std::strerror(errno)));
@@ -23,10 +40,20 @@ void print(std::string_view text) {
   }
 }
 
+}  // namespace
+
+void print(std::string_view text) {
+  is_watched() ? write_out(with_upper_controls_escaped(text)) : write_out(text);
+}
+
+void print_data(std::string_view text) {
+  is_watched() ? write_out(printable_lines(text)) : write_out(text);
+}
+
 void print_error(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); }
 
 std::string toned(Tone tone, std::string_view text) {
-  static const bool colour = isatty(STDOUT_FILENO) != 0 && std::getenv("NO_COLOR") == nullptr;
+  static const bool colour = is_watched() && std::getenv("NO_COLOR") == nullptr;
   constexpr std::array codes{0, 1, 2, 32, 33, 31};
   if (!colour || tone == Tone::plain) return printable(text);
   return fmt::format("\x1b[{}m{}\x1b[0m", codes.at(static_cast<size_t>(tone)), printable(text));

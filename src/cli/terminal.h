@@ -7,7 +7,10 @@
 
 namespace drumlin::cli {
 
+/// `text` is JSON, or has had users' words escaped.
 void print(std::string_view text);
+/// For text that another program reads, such as DDL: exact, unless standard output is a terminal.
+void print_data(std::string_view text);
 void print_error(std::string_view text);
 
 enum class Tone { plain, strong, faint, good, caution, bad };

@@ -93,8 +93,6 @@ std::string to_text(const app::ImpactReport& report) {
   return text;
 }
 
-std::string to_text(const app::Snapshot& snapshot) { return snapshot.ddl; }
-
 std::string to_text(const app::QueryResult& result) {
   std::vector<std::vector<GridCell>> lines(1);
   for (const std::string& name : result.columns) lines.back().push_back({name, Tone::strong});

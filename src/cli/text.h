@@ -18,7 +18,6 @@ std::string to_text(const WrittenFiles& written);
 std::string to_text(const Statements& analysis);
 std::string to_text(const app::SyntaxReport& report);
 std::string to_text(const app::ImpactReport& report);
-std::string to_text(const app::Snapshot& snapshot);
 std::string to_text(const app::QueryResult& result);
 std::string to_text(const app::IngestResult& result);
 std::string to_text(const std::vector<state::KeptLetter>& letters);

@@ -128,6 +128,9 @@ std::vector<Identifier> Dialect::parse_name(std::string_view text) const {
     const auto part = take_identifier(rest);
     if (!part || !(rest.empty() || rest.starts_with('.'))) throw bad_name(text);
     parts.push_back(*part);
+    if (part->quoted && engine() == Engine::clickhouse) {
+      parts.back().text = replace_all(part->text, "\\\\", "\\");
+    }
     if (rest.empty()) return parts;
   }
 }

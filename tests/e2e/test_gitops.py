@@ -1,5 +1,6 @@
 """The pull-request path, on real git repositories and a stand-in for the forge's API."""
 
+import re
 import shutil
 import subprocess
 
@@ -309,6 +310,20 @@ def test_a_feeds_waiting_change_is_proposed_as_text_and_without_values(project, 
     assert "secret-value" not in "".join(file.read_text() for file in project.folder.iterdir())
     drumlin("deploy")
     assert warehouse.sql(f"SELECT count(*) FROM {table} WHERE _extra IS NOT NULL") == [(0,)]
+
+
+@pytest.mark.engines("duckdb")
+def test_names_in_a_pull_request_are_code_and_in_its_file_no_statement(project, warehouse):
+    name = "@team <img> [x](y) `|\n```\nDROP TABLE t; -- '\\"
+    project.select(f'id, email, 1 AS "{name}"')
+    project.commit()
+    project.drumlin("propose")
+    (pull,) = project.api.pulls
+    prose = re.sub(r"(?s)(?<!`)(`+)(?!`).*?(?<!`)\1(?!`)", "", pull.body)
+    assert "@team" in pull.body and not re.search(r"@team|<img|\[x\]|DROP TABLE t", prose)
+    project.merge()
+    project.drumlin("deploy")
+    assert project.columns()[-1] == name
 
 
 @pytest.mark.engines("duckdb")

@@ -128,7 +128,7 @@ class Finder {
 
 std::vector<TagLine> find_tag_lines(const Script& script) { return Finder(script).find(); }
 
-std::vector<Identifier> split_names(std::string_view text) {
+std::vector<Identifier> split_names(const Dialect& dialect, std::string_view text) {
   constexpr std::string_view separators = " \t,()[]";
   std::vector<Identifier> names;
   for (text = after(text, separators); !text.empty(); text = after(text, separators)) {
@@ -145,9 +145,8 @@ std::vector<Identifier> split_names(std::string_view text) {
     while (close != std::string_view::npos && text.substr(close + 1).starts_with(quote)) {
       close = text.find(quote, close + 2);
     }
-    if (close == std::string_view::npos) return {Identifier{}};
-    names.push_back(
-        {replace_all(text.substr(1, close - 1), std::string(2, quote), {&quote, 1}), true});
+    if (close == std::string_view::npos || close == 1) return {Identifier{}};
+    names.push_back(dialect.parse_name(text.substr(0, close + 1)).front());
     text.remove_prefix(close + 1);
   }
   return names;

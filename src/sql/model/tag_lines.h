@@ -4,6 +4,7 @@
 #include <string_view>
 #include <vector>
 
+#include "dialect/dialect.h"
 #include "sql/syntax/parser.h"
 
 namespace drumlin::sql {
@@ -22,6 +23,6 @@ struct TagLine {
 std::vector<TagLine> find_tag_lines(const Script& script);
 
 /// The names in "a, b", "a b" or "(a, "B c")". A malformed one has no text.
-std::vector<Identifier> split_names(std::string_view text);
+std::vector<Identifier> split_names(const Dialect& dialect, std::string_view text);
 
 }  // namespace drumlin::sql

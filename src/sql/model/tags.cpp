@@ -55,7 +55,7 @@ class TagReader {
 
   std::vector<std::string> columns(const TagLine& tag, std::string_view wanted) const {
     std::vector<std::string> names;
-    for (const Identifier& word : split_names(script_.text(tag.value))) {
+    for (const Identifier& word : split_names(dialect_, script_.text(tag.value))) {
       if (word.text.empty()) bad_value(tag, wanted);
       names.push_back(dialect_.stored_name(word));
     }
@@ -135,7 +135,7 @@ class TagReader {
 
   void add_rename(const TagLine& tag) {
     constexpr std::string_view wanted = "a column's old name and its new one";
-    std::vector<Identifier> words = split_names(script_.text(tag.value));
+    std::vector<Identifier> words = split_names(dialect_, script_.text(tag.value));
     const auto joins = [](const std::string& word) {
       return word == "to" || word == "as" || word == "->";
     };
