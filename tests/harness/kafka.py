@@ -63,25 +63,30 @@ def java(main_class: str, *arguments: str | Path) -> list[str]:
     return ["java", *options, main_class, *map(str, arguments)]
 
 
+def broker_in(folder: Path, port: int, guarded_port: int) -> servers.Starter:
+    """`folder` is a guarded.certified_folder()."""
+    ports = {"plain": port, "guarded": guarded_port, "controller": servers.free_port()}
+    keys = [(folder / name).read_text() for name in ("key.pem", "cert.pem")]
+    (folder / "keystore.pem").write_text("".join(keys))
+    config = folder / "broker.properties"
+    text = BROKER.format(folder=folder, user=USER, password=guarded.PASSWORD, **ports)
+    config.write_text(text, encoding="latin-1")
+    prepare = ["format", "--cluster-id", "drumlin-test-cluster", "--config", str(config)]
+    subprocess.run(java("kafka.tools.StorageTool", *prepare), check=True, capture_output=True)
+    return lambda: servers.running(java("kafka.Kafka", config), lambda: servers.listens(port))
+
+
 @contextmanager
 def broker() -> Iterator[str]:
     """Yields HOST:PORT. A second listener wants TLS and SASL PLAIN, as USER with guarded.PASSWORD:
     DRUMLIN_TEST_GUARDED_KAFKA_URL has its address and DRUMLIN_TEST_KAFKA_CA_FILE its certificate.
     An access rule for a topic or a group binds only that user.
     """
-    ports = {name: servers.free_port() for name in ("plain", "guarded", "controller")}
-    with guarded.certified_folder() as folder:
-        keys = [(folder / name).read_text() for name in ("key.pem", "cert.pem")]
-        (folder / "keystore.pem").write_text("".join(keys))
-        config = folder / "broker.properties"
-        text = BROKER.format(folder=folder, user=USER, password=guarded.PASSWORD, **ports)
-        config.write_text(text, encoding="latin-1")
-        prepare = ["format", "--cluster-id", "drumlin-test-cluster", "--config", str(config)]
-        subprocess.run(java("kafka.tools.StorageTool", *prepare), check=True, capture_output=True)
-        os.environ["DRUMLIN_TEST_GUARDED_KAFKA_URL"] = f"localhost:{ports['guarded']}"
+    port, guarded_port = servers.free_port(), servers.free_port()
+    with guarded.certified_folder() as folder, broker_in(folder, port, guarded_port)():
+        os.environ["DRUMLIN_TEST_GUARDED_KAFKA_URL"] = f"localhost:{guarded_port}"
         os.environ["DRUMLIN_TEST_KAFKA_CA_FILE"] = str(folder / "cert.pem")
-        with servers.running(java("kafka.Kafka", config), lambda: servers.listens(ports["plain"])):
-            yield f"127.0.0.1:{ports['plain']}"
+        yield f"127.0.0.1:{port}"
 
 
 def call(url: str, method: str = "GET", body: object = None) -> Any:

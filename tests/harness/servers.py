@@ -8,10 +8,13 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
 START_SECONDS = 120
+
+#: Runs a server, each time on the same files and port.
+Starter = Callable[[], AbstractContextManager[None]]
 
 
 def free_port() -> int:
@@ -44,30 +47,54 @@ def running(
             process.send_signal(stop)
 
 
-@contextmanager
-def postgres(*settings: str) -> Iterator[str]:
+def postgres_in(data: str | Path, port: int, *settings: str) -> Starter:
     # Postgres refuses to run as root. A user namespace gives it another id, with the same files.
     as_user = ["unshare", "--map-user=nobody"] if os.geteuid() == 0 else []
-    port = str(free_port())
-    with tempfile.TemporaryDirectory(prefix="drumlin-postgres-") as data:
-        create = ["initdb", data, "-U", "drumlin", "-A", "trust", "-E", "UTF8", "--no-locale", "-N"]
-        subprocess.run([*as_user, *create], check=True, stdout=subprocess.DEVNULL)
-        server = ["postgres", "-D", data, "-h", "127.0.0.1", "-p", port, "-k", "", "-F"]
-        server += ["--wal_level=logical", *settings]
-        probe = ["pg_isready", "-q", "-h", "127.0.0.1", "-p", port, "-U", "drumlin"]
-        with running([*as_user, *server], lambda: subprocess.call(probe) == 0, signal.SIGQUIT):
-            yield f"postgres://drumlin@127.0.0.1:{port}/postgres"
+    create = [
+        "initdb",
+        str(data),
+        "-U",
+        "drumlin",
+        "-A",
+        "trust",
+        "-E",
+        "UTF8",
+        "--no-locale",
+        "-N",
+    ]
+    subprocess.run([*as_user, *create], check=True, stdout=subprocess.DEVNULL)
+    server = ["postgres", "-D", str(data), "-h", "127.0.0.1", "-p", str(port), "-k", "", "-F"]
+    server += ["--wal_level=logical", *settings]
+    probe = ["pg_isready", "-q", "-h", "127.0.0.1", "-p", str(port), "-U", "drumlin"]
+    return lambda: running([*as_user, *server], lambda: subprocess.call(probe) == 0, signal.SIGQUIT)
+
+
+@contextmanager
+def postgres(*settings: str) -> Iterator[str]:
+    port = free_port()
+    with (
+        tempfile.TemporaryDirectory(prefix="drumlin-postgres-") as data,
+        postgres_in(data, port, *settings)(),
+    ):
+        yield f"postgres://drumlin@127.0.0.1:{port}/postgres"
+
+
+def clickhouse_in(data: str | Path, port: int, tcp_port: int, *settings: str) -> Starter:
+    flags = [f"--path={data}", "--listen_host=127.0.0.1", *settings]
+    flags += [f"--http_port={port}", f"--tcp_port={tcp_port}"]
+    command = [sys.executable, "-m", "harness.clickhouse", *flags]
+    return lambda: running(command, lambda: listens(port))
 
 
 @contextmanager
 def clickhouse_node(tcp_port: int, *settings: str) -> Iterator[int]:
     """Yields the HTTP port."""
     port = free_port()
-    with tempfile.TemporaryDirectory(prefix="drumlin-clickhouse-") as data:
-        flags = [f"--path={data}", "--listen_host=127.0.0.1", *settings]
-        flags += [f"--http_port={port}", f"--tcp_port={tcp_port}"]
-        with running([sys.executable, "-m", "harness.clickhouse", *flags], lambda: listens(port)):
-            yield port
+    with (
+        tempfile.TemporaryDirectory(prefix="drumlin-clickhouse-") as data,
+        clickhouse_in(data, port, tcp_port, *settings)(),
+    ):
+        yield port
 
 
 @contextmanager
