@@ -16,7 +16,7 @@ from dlt.common import json
 
 def records(path: str) -> Iterator[list[Any]]:
     with open(path, "rb") as lines:
-        for batch in batched(lines, 10_000):
+        for batch in batched(lines, 10_000, strict=False):
             yield [json.loadb(line) for line in batch]
 
 

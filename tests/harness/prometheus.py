@@ -31,7 +31,7 @@ class Prometheus:
     def is_ready(self) -> bool:
         try:
             return bool(self.query("vector(1)"))
-        except (URLError, ConnectionError):
+        except URLError, ConnectionError:
             return False
 
 
