@@ -22,7 +22,6 @@ dependencies:
   - libprotobuf=7.35
   - librdkafka=2.14
   - libsqlite=3
-  - mimalloc=3
   - openssl=3
   - simdjson=4.6
   - snappy=1
