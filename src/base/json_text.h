@@ -8,5 +8,7 @@ namespace drumlin {
 
 /// With its quotes. Bytes that are not UTF-8 become U+FFFD.
 void append_json_string(std::string& json, std::string_view text);
+/// The same without that check, for text that is known to be UTF-8.
+void append_json_utf8(std::string& json, std::string_view text);
 
 }  // namespace drumlin

@@ -1,6 +1,6 @@
 #include "batch/value.h"
 
-#include <simdjson.h>
+#include "base/json_text.h"
 
 namespace drumlin {
 
@@ -10,10 +10,7 @@ void append_json(std::string& out, Value value) {
     out += is_truth ? (is_true(value) ? "true" : "false") : value.text;
     return;
   }
-  thread_local simdjson::builder::string_builder quoted;
-  quoted.clear();
-  quoted.escape_and_append_with_quotes(value.text);
-  out += quoted.view().value();
+  append_json_utf8(out, value.text);
 }
 
 }  // namespace drumlin
